@@ -1,0 +1,1 @@
+"""Root causes of throughput drops in 5G drive tests."""

@@ -1,0 +1,1 @@
+"""The catalogue of causes, their causal graph, and the constraint chain that decides."""

@@ -1,0 +1,80 @@
+"""The constraint chain: one check for each cause, in order. The first that holds is the verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from cellsleuth.causes.catalogue import Cause
+from cellsleuth.causes.options import Choice, match_options, stated_limits
+from cellsleuth.causes.profile import Profile
+from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.tools.declare import Result, Unknown
+from cellsleuth.tools.limits import Limits
+
+Status = Literal["holds", "ruled_out", "unknown"]
+
+# What could not be checked is a better guess than a clear miss, and a worse one than a near miss.
+_UNKNOWN_SHORTFALL = 1
+
+
+@dataclass(frozen=True)
+class Check:
+    cause: Cause
+    result: Result
+
+    @property
+    def status(self) -> Status:
+        if isinstance(self.result, Unknown):
+            return "unknown"
+        return "holds" if self.result.crossed else "ruled_out"
+
+    @property
+    def finding(self) -> str:
+        result = self.result
+        return f"needs {result.needs}" if isinstance(result, Unknown) else result.finding
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A profile applied to one drop, with the options and limits of its question."""
+
+    scenario: Scenario
+    drop: Drop
+    causes: tuple[Cause, ...]
+    limits: Limits
+    choices: tuple[Choice, ...]
+
+    def check(self, cause: Cause) -> Check:
+        return Check(cause, cause.tool(self.scenario, self.drop, self.limits))
+
+    def label(self, cause: Cause) -> str | None:
+        """The question's label for a cause, if it is on offer. The most specific option wins."""
+        offers = [choice for choice in self.choices if cause.name in choice.causes]
+        return min(offers, key=lambda choice: len(choice.causes)).label if offers else None
+
+    def candidates(self) -> tuple[Cause, ...]:
+        """The causes on offer whose data is present."""
+        return tuple(c for c in self.causes if self.label(c) and not c.tool.lacks(self.scenario))
+
+    def verdict(self, checks: Sequence[Check]) -> Cause | None:
+        return next((c.cause for c in checks if c.status == "holds" and self.label(c.cause)), None)
+
+    def nearest_label(self, checks: Sequence[Check]) -> str:
+        """The option to box when none holds."""
+        shortfalls = {
+            check.cause.name: check.result.shortfall
+            for check in checks
+            if not isinstance(check.result, Unknown)
+        }
+
+        def shortfall(choice: Choice) -> float:
+            own = (shortfalls.get(name, _UNKNOWN_SHORTFALL) for name in choice.causes)
+            return min(own, default=_UNKNOWN_SHORTFALL)
+
+        return min(self.choices, key=shortfall).label
+
+
+def build_chain(scenario: Scenario, drop: Drop, profile: Profile) -> Chain:
+    choices = match_options(scenario.options)
+    return Chain(scenario, drop, profile.order, stated_limits(choices, profile.limits), choices)

@@ -1,0 +1,60 @@
+"""Matches a question's options to causes by their wording, and reads the limits that they state."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from cellsleuth.causes.catalogue import CAUSES
+from cellsleuth.drive.columns import UNITS
+from cellsleuth.drive.scenario import Option
+from cellsleuth.drive.values import QUANTITY, stated_number
+from cellsleuth.tools.limits import Limits
+
+_LONGEST_OPTION = 500
+_LENGTHS = {"km": 1000, "kilomet": 1000, "miles": 1609.344, "met": 1, "m": 1}
+_SPEEDS = UNITS["speed_kmh"]
+
+# For a cause: the limit that its option may state, a pattern for the number, and unit factors.
+_STATED: dict[str, tuple[str, str, dict[str, float]]] = {
+    "overshooting": ("max_distance_m", rf"{QUANTITY} ?({'|'.join(_LENGTHS)})", _LENGTHS),
+    "high_speed": ("max_speed_kmh", rf"{QUANTITY} ?({'|'.join(_SPEEDS)})", _SPEEDS),
+    "low_prb": ("min_prb", rf"(?:below|under|than|<) ?{QUANTITY}(?![\d.,]* ?(?:%|mb))()", {"": 1}),
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An option and the names of the causes that it stands for: none, one or several."""
+
+    label: str
+    text: str
+    causes: tuple[str, ...]
+
+
+def match_options(options: tuple[Option, ...]) -> tuple[Choice, ...]:
+    """Without options, every cause is on offer under its own code."""
+    if not options:
+        return tuple(Choice(cause.code, cause.title, (cause.name,)) for cause in CAUSES)
+    return tuple(
+        Choice(option.label, option.text, _causes(_plain(option.text))) for option in options
+    )
+
+
+def stated_limits(choices: tuple[Choice, ...], limits: Limits) -> Limits:
+    stated = {}
+    for choice in choices:
+        for name in _STATED.keys() & choice.causes:
+            limit, pattern, factors = _STATED[name]
+            match = re.search(pattern, _plain(choice.text))
+            if match and (value := stated_number(match[1]) * factors[match[2]]) > 0:
+                stated[limit] = round(value, 6)
+    return replace(limits, **stated)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text[:_LONGEST_OPTION].casefold().split())
+
+
+@lru_cache(maxsize=1024)
+def _causes(text: str) -> tuple[str, ...]:
+    return tuple(cause.name for cause in CAUSES if re.search(cause.wording, text))

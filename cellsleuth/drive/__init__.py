@@ -1,0 +1,1 @@
+"""A drive log, its cells and its drops, and the readers that produce them."""

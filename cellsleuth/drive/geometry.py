@@ -1,0 +1,25 @@
+"""Distances and angles between a phone and an antenna."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+EARTH_RADIUS_M = 6_371_008.8
+PHONE_HEIGHT_M = 1.5
+
+
+def distance_m(
+    longitude_a: ArrayLike, latitude_a: ArrayLike, longitude_b: ArrayLike, latitude_b: ArrayLike
+) -> NDArray[np.float64]:
+    """Great-circle distance, which is within 0.6% of the WGS 84 geodesic."""
+    north_a, north_b = np.radians(latitude_a), np.radians(latitude_b)
+    east = np.radians(np.subtract(longitude_b, longitude_a))
+    haversine = (
+        np.sin((north_b - north_a) / 2) ** 2
+        + np.cos(north_a) * np.cos(north_b) * np.sin(east / 2) ** 2
+    )
+    return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(np.minimum(haversine, 1))))
+
+
+def depression_deg(antenna_height_m: float, ground_distance_m: ArrayLike) -> NDArray[np.float64]:
+    """How far below the horizon the antenna sees the phone, on level ground."""
+    return np.asarray(np.degrees(np.arctan2(antenna_height_m - PHONE_HEIGHT_M, ground_distance_m)))

@@ -1,0 +1,34 @@
+"""Reading users' text files within a size limit, and writing results whole or not at all."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from charset_normalizer import from_bytes
+
+from cellsleuth.errors import InputError
+
+
+def read_text(path: Path, limit_mb: int) -> str:
+    limit = limit_mb * 10**6
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit_mb} MB.")
+    decoded = from_bytes(data).best()
+    if decoded is None:
+        raise InputError(f"{path} is not a text file.")
+    text = str(decoded)
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
+    return text
+
+
+def write_text(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        draft = Path(folder, path.name)
+        draft.write_text(text, encoding="utf-8", newline="")
+        draft.replace(path)

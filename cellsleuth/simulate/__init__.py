@@ -1,0 +1,1 @@
+"""Seeded drives with known faults, for examples, tests and training."""

@@ -1,0 +1,74 @@
+"""The `tool` decorator, and the result that every tool returns."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Concatenate
+
+from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.tools.limits import Limits
+
+_DATA_NAMES = {
+    "longitude": "GPS positions",
+    "latitude": "GPS positions",
+    "speed_kmh": "the speed",
+    "pci": "the serving PCI",
+    "rsrp_dbm": "the serving RSRP",
+    "prb": "the scheduled PRBs",
+    "neighbor_pci": "neighbour PCIs",
+    "neighbor_rsrp_dbm": "neighbour RSRP",
+    "cells": "a cell table",
+}
+
+
+@dataclass(frozen=True)
+class Measurement:
+    quantity: str
+    """What was measured, with its unit."""
+    value: float | None
+    """None if there was nothing of the kind, such as no neighbour with the same residue."""
+    limit: float
+    crossed: bool
+    finding: str
+    """The same, as a clause for a person."""
+    shortfall: float
+    """How far the value stays from its limit, where 1 is the edge of a near miss."""
+    details: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Unknown:
+    needs: str
+    """The data that would settle it."""
+
+
+Result = Measurement | Unknown
+Function = Callable[Concatenate[Scenario, Drop, Limits, ...], Result]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    function: Function
+    needs: tuple[str, ...]
+
+    def lacks(self, scenario: Scenario) -> Unknown | None:
+        """What is absent from the whole scenario, which can be told without measuring."""
+        absent = [_DATA_NAMES[name] for name in self.needs if name not in scenario.recorded]
+        return Unknown(" and ".join(dict.fromkeys(absent))) if absent else None
+
+    def __call__(
+        self, scenario: Scenario, drop: Drop, limits: Limits, **arguments: object
+    ) -> Result:
+        return self.lacks(scenario) or self.function(scenario, drop, limits, **arguments)
+
+
+def tool(*needs: str) -> Callable[[Function], Tool]:
+    """Declares a tool that needs these fields of the log, or "cells"."""
+
+    def declare(function: Function) -> Tool:
+        description = " ".join((function.__doc__ or "").split())
+        return Tool(function.__name__, description, function, needs)
+
+    return declare

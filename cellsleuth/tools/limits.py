@@ -1,0 +1,18 @@
+"""The limits that tools compare with. Their values come from a profile."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_distance_m: float
+    max_speed_kmh: float
+    min_prb: float
+    frequent_handovers: float
+    handover_window_s: float
+    mod30_gap_db: float
+    overlap_gap_db: float
+    above_beam_deg: float
+    better_neighbor_gap_db: float
+    better_neighbor_gain: float
+    lasting_share: float
