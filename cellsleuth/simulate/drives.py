@@ -75,7 +75,7 @@ def _log(block: Block, road: Road, rng: np.random.Generator) -> Log:
     longitude, latitude = road.place(block.road_m, 0)
     neighbor_pci, neighbor_rsrp = _neighbors(rsrp, serving, pcis)
     return Log(
-        time_s=rows + float(_FIRST_START_S + rng.integers(365 * 86_400)),
+        time_s=rows.astype(np.float64) + float(_FIRST_START_S + rng.integers(365 * 86_400)),
         throughput_mbps=throughput.round(1),
         longitude=longitude,
         latitude=latitude,

@@ -47,7 +47,7 @@ def shadowing_db(road_m: Floats, cells: int, rng: np.random.Generator) -> Floats
 
 def serving_cells(rsrp_dbm: Floats, margin_db: Floats) -> Rows:
     """Event A3: hand over to the best cell once it beats the serving one by the margin."""
-    serving = rsrp_dbm.argmax(axis=1)
+    serving: Rows = rsrp_dbm.argmax(axis=1)
     for row in range(1, serving.size):
         best, current = serving[row], serving[row - 1]
         if rsrp_dbm[row, best] <= rsrp_dbm[row, current] + margin_db[row]:

@@ -1,0 +1,3 @@
+from cellsleuth.cli import main
+
+raise SystemExit(main())

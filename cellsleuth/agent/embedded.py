@@ -1,0 +1,136 @@
+"""The embedded chat model: a checkpoint on ONNX Runtime, in this process."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from langchain_core.callbacks import CallbackManagerForLLMRun
+from langchain_core.language_models import BaseChatModel, LanguageModelInput
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages.ai import UsageMetadata
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from llguidance import LLMatcher, LLTokenizer
+from tokenizers import Tokenizer
+
+from cellsleuth.agent.checkpoint import Checkpoint
+from cellsleuth.agent.engine import Engine
+from cellsleuth.agent.grammar import reply_grammar
+from cellsleuth.agent.replies import with_tool_calls
+from cellsleuth.agent.template import as_chat, render
+from cellsleuth.errors import ModelError, PromptTooLongError
+
+Tools = Sequence[Mapping[str, Any]]
+
+
+class Generator:
+    """Turns a conversation into the text of the next reply."""
+
+    def __init__(self, checkpoint: Checkpoint, temperature: float = 0, seed: int = 0) -> None:
+        self.temperature = temperature
+        self._random = np.random.default_rng(seed)
+        self._engine = Engine(checkpoint)
+        self._lock = Lock()
+        self._template = checkpoint.chat_template
+        self._tokenizer_json = checkpoint.file("tokenizer.json").read_text(encoding="utf-8")
+        self._tokenizer = Tokenizer.from_str(self._tokenizer_json)
+        settings = checkpoint.settings("tokenizer_config.json")
+        self._marks = {name: _content(settings.get(name)) for name in ("bos_token", "eos_token")}
+        stops = checkpoint.settings("generation_config.json").get("eos_token_id")
+        stops = [self._tokenizer.token_to_id(self._marks["eos_token"]), *np.ravel([stops]).tolist()]
+        self._stops = [token for token in stops if token is not None]
+        if not self._stops:
+            raise ModelError(f"{checkpoint.base} names no end-of-text token.")
+        added = self._tokenizer.get_added_tokens_decoder().values()
+        self._control = re.compile("|".join(re.escape(t.content) for t in added if t.special))
+
+    def prompt(self, messages: Sequence[BaseMessage], tools: Tools | None) -> list[int]:
+        turns = [as_chat(message) for message in messages]
+        for turn in turns:
+            # A control token that someone typed must not end the turn.
+            turn["content"] = self._control.sub(lambda mark: " ".join(mark[0]), turn["content"])
+        text = render(self._template, turns, tools, add_generation_prompt=True, **self._marks)
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def complete(self, prompt: list[int], tools: Tools | None, max_tokens: int) -> list[int]:
+        context = self._engine.shape.context
+        if len(prompt) >= context:
+            raise PromptTooLongError(
+                f"The prompt has {len(prompt)} tokens, but the model reads at most {context}."
+            )
+        tokens, end = list(prompt), min(len(prompt) + max_tokens, context)
+        with self._lock:
+            matcher = self._matcher(tools) if tools else None
+            while len(tokens) < end:
+                # What the grammar forces costs no step of its own: it goes in as prefill.
+                chosen = (matcher and matcher.compute_ff_tokens()) or [self._next(tokens, matcher)]
+                if chosen[0] in self._stops:
+                    break
+                if matcher and not matcher.consume_tokens(chosen):
+                    raise ModelError(f"The tool grammar failed: {matcher.get_error()}")
+                tokens += chosen
+        return tokens[len(prompt) :]
+
+    def decode(self, tokens: list[int]) -> str:
+        return str(self._tokenizer.decode(tokens, skip_special_tokens=False))
+
+    def _next(self, tokens: list[int], matcher: LLMatcher | None) -> int:
+        scores = self._engine.logits(tokens)
+        if self.temperature:
+            scores += self.temperature * self._random.gumbel(size=scores.size)
+        if matcher:
+            allowed = np.frombuffer(matcher.compute_logit_bias(), np.uint8)[: scores.size]
+            scores[allowed == 0] = -np.inf
+        return int(scores.argmax())
+
+    def _matcher(self, tools: Tools) -> LLMatcher:
+        return LLMatcher(self._vocabulary, reply_grammar(tools, self._tokenizer), log_level=0)
+
+    @cached_property
+    def _vocabulary(self) -> LLTokenizer:
+        size = self._engine.shape.vocabulary
+        return LLTokenizer(self._tokenizer_json, n_vocab=size, eos_token=self._stops[0], slices=[])
+
+
+def _content(token: str | dict[str, str] | None) -> str:
+    return token["content"] if isinstance(token, dict) else token or ""
+
+
+class EmbeddedChat(BaseChatModel):
+    generator: Generator
+    max_tokens: int = 1024
+
+    @property
+    def _llm_type(self) -> str:
+        return "cellsleuth-embedded"
+
+    def bind_tools(
+        self,
+        tools: Sequence[dict[str, Any] | type | Callable[..., Any] | BaseTool],
+        **kwargs: Any,
+    ) -> Runnable[LanguageModelInput, AIMessage]:
+        return self.bind(tools=[convert_to_openai_tool(tool) for tool in tools])
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: CallbackManagerForLLMRun | None = None,
+        tools: Tools | None = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        prompt = self.generator.prompt(messages, tools)
+        tokens = self.generator.complete(prompt, tools, self.max_tokens)
+        usage = UsageMetadata(
+            input_tokens=len(prompt),
+            output_tokens=len(tokens),
+            total_tokens=len(prompt) + len(tokens),
+        )
+        reply = AIMessage(self.generator.decode(tokens), usage_metadata=usage)
+        message = with_tool_calls(reply) if tools else reply
+        return ChatResult(generations=[ChatGeneration(message=message)])

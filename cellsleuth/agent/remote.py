@@ -1,0 +1,79 @@
+"""A chat model on an OpenAI-compatible server that the user names."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+from langchain_core.outputs import ChatResult
+from langchain_openai import ChatOpenAI
+from pydantic import SecretStr
+
+from cellsleuth.errors import ModelError, PromptTooLongError
+
+# Not OPENAI_API_KEY: a key for one service must not be sent to another.
+KEY_VARIABLE = "CELLSLEUTH_API_KEY"
+
+_TIMEOUT = openai.Timeout(600, connect=5)
+
+
+class ServerChat(ChatOpenAI):
+    def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
+        with _explained(str(self.openai_api_base)):
+            result = super()._generate(*args, **kwargs)
+            if not result.generations:
+                raise ValueError("it has no choices")
+        return result
+
+
+def server_chat(base_url: str, model: str | None) -> ServerChat:
+    """Without a name, the server's only model is used."""
+    try:
+        address = urlsplit(base_url)
+        if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
+            raise ValueError
+    except ValueError:
+        raise ModelError(f"{base_url} is not a URL such as http://127.0.0.1:8080/v1.") from None
+    key = os.environ.get(KEY_VARIABLE) or "none"
+    return ServerChat(
+        model=model or _only_model(base_url, key),
+        base_url=base_url,
+        api_key=SecretStr(key),
+        temperature=0,
+        timeout=_TIMEOUT,
+        max_retries=1,
+        use_responses_api=False,
+        disable_streaming=True,
+    )
+
+
+def _only_model(base_url: str, key: str) -> str:
+    client = openai.OpenAI(base_url=base_url, api_key=key, timeout=10, max_retries=1)
+    with client, _explained(base_url):
+        names = [model.id for model in client.models.list()]
+    if len(names) != 1:
+        raise ModelError(
+            f"The server at {base_url} has {len(names)} models. "
+            f"Name one with --model: {', '.join(names[:10])}"
+        )
+    return names[0]
+
+
+@contextmanager
+def _explained(base_url: str) -> Iterator[None]:
+    server = f"The model server at {base_url}"
+    try:
+        yield
+    except openai.APIConnectionError as error:
+        raise ModelError(f"{server} does not answer. Start it, or correct --base-url.") from error
+    except openai.AuthenticationError as error:
+        raise ModelError(f"{server} wants a valid key. Put it in {KEY_VARIABLE}.") from error
+    except openai.APIStatusError as error:
+        too_long = error.status_code == 400 and "context" in error.message
+        kind = PromptTooLongError if too_long else ModelError
+        raise kind(f"{server} refused the request: {error.message[:300]}") from error
+    except (openai.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
+        # The clients do not validate replies, so a wrong one fails wherever it is first used.
+        raise ModelError(f"{server} sent a reply that is not in the OpenAI format.") from error

@@ -1,0 +1,102 @@
+"""Every command's arguments. A command runs the module of its name."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from importlib.metadata import version
+from pathlib import Path
+
+MODES = "agent", "plain", "rules"
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        prog="cellsleuth", description="Finds the root cause of throughput drops in 5G drive tests."
+    )
+    root.add_argument("--version", action="version", version=version("cellsleuth"))
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose, add_arguments in (
+        ("diagnose", "find the root cause of the drop in a question", _diagnose),
+        ("eval", "answer a dataset of questions, and score the answers", _eval),
+        ("simulate", "write drives with known faults", _simulate),
+        ("traces", "write training conversations from simulated drives", _traces),
+        ("train", "train a LoRA adapter on traces", _train),
+    ):
+        add_arguments(commands.add_parser(name, help=purpose, description=purpose))
+    return root
+
+
+def _diagnose(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("input", type=Path, metavar="INPUT", help="a text file that holds one question")
+    add("--threshold", type=float, metavar="MBPS", help="the target, if the question states none")
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--mode", choices=MODES, default="agent", help="default: agent")
+    _model(command)
+
+
+def _eval(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("dataset", type=Path, metavar="DATASET", help="questions as .csv, .json or .jsonl")
+    add("--targets", type=Path, metavar="F", help="the answers, if they are in a separate file")
+    add("--out", type=Path, metavar="DIR", required=True, help="the folder for predictions.csv")
+    modes = f"one or more of {', '.join(MODES)} (default: agent)"
+    add("--mode", type=_modes, nargs="+", action="extend", help=modes)
+    _model(command)
+
+
+def _model(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--model", help="a model folder, or a name on the server (default: the shipped model)")
+    add("--base-url", metavar="URL", help="an OpenAI-compatible server to send prompts to")
+    add("--profile", type=Path, metavar="F", help="the chain's order and limits")
+
+
+def _simulate(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "--out",
+        type=Path,
+        metavar="F",
+        help=".txt for a question (default: print it), .csv for a log and its cell table, "
+        ".jsonl for labelled questions",
+    )
+    add("--fault", help="a cause's code or name, or none (default: each in turn, by seed)")
+    add("--seed", type=_natural, default=0, help="default: 0")
+    add("--count", type=_positive, default=1, help="questions in a .jsonl file (default: 1)")
+
+
+def _traces(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--out", type=Path, metavar="F", required=True, help="a JSON Lines file")
+    add("--count", type=_positive, default=1000, help="cases to run (default: 1000)")
+    add("--seed", type=_natural, default=0, help="default: 0")
+    add("--student", type=Path, metavar="DIR", help="write reflections on this model's mistakes")
+    add("--temperature", type=float, default=1, help="of the student (default: 1)")
+
+
+def _train(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("traces", type=Path, nargs="+", metavar="TRACES", help="files from cellsleuth traces")
+    add("--out", type=Path, metavar="DIR", required=True, help="the folder for the adapter")
+    add("--model", type=Path, metavar="DIR", help="an adapter to continue, or another base model")
+    add("--learning-rate", type=float, default=1e-3, help="default: 0.001")
+    add("--rank", type=_positive, default=16, help="of a new adapter (default: 16)")
+    add("--seed", type=_natural, default=0, help="default: 0")
+
+
+def _modes(text: str) -> list[str]:
+    modes = text.split(",")
+    if not set(modes) <= set(MODES):
+        raise ArgumentTypeError(f"{text} is not among {', '.join(MODES)}")
+    return modes
+
+
+def _natural(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"{text} is not a whole number of 0 or more")
+    return int(text)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise ArgumentTypeError(f"{text} is not a whole number of 1 or more")
+    return int(text)

@@ -1,0 +1,1 @@
+"""Runs modes over a dataset of questions, and scores them."""

@@ -1,0 +1,76 @@
+"""Answers each question of a dataset, and stores the predictions."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+
+from cellsleuth.errors import InputError, PromptTooLongError
+from cellsleuth.eval.dataset import Item
+from cellsleuth.files import write_text
+from cellsleuth.graphs.result import Diagnosis
+
+RUN_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Prediction:
+    id: str
+    mode: str
+    label: str | None = None
+    first_label: str | None = None
+    cause: str | None = None
+    decided_by: str | None = None
+    first_cause: str | None = None
+    answer: str | None = None
+    error: str | None = None
+
+
+def predict(item: Item, mode: str, diagnose: Callable[[str], Diagnosis]) -> Prediction:
+    """A question that cannot be used is recorded. A model that fails ends the run."""
+    try:
+        diagnosis = diagnose(item.question)
+    except (InputError, PromptTooLongError) as error:
+        return Prediction(item.id, mode, answer=item.answer, error=str(error))
+    if not diagnosis.drops:
+        return Prediction(item.id, mode, answer=item.answer, error=" ".join(diagnosis.notes))
+    verdict = diagnosis.drops[0]
+    return Prediction(
+        item.id,
+        mode,
+        verdict.label,
+        verdict.first_label,
+        verdict.cause,
+        verdict.decided_by,
+        verdict.first_cause,
+        item.answer,
+    )
+
+
+def check_folder(out: Path, settings: Mapping[str, object]) -> None:
+    """Refuses a folder whose predictions came from other settings, before any work is done."""
+    out.mkdir(parents=True, exist_ok=True)
+    record = out / "run.json"
+    same = record.exists() and record.read_bytes() == _record(settings).encode()
+    if (out / "predictions.csv").exists() and not same:
+        raise InputError(f"{out} holds predictions made with other settings. Choose another --out.")
+
+
+def write_run(out: Path, settings: Mapping[str, object], predictions: list[Prediction]) -> None:
+    table = io.StringIO()
+    writer = csv.writer(table, lineterminator="\n")
+    writer.writerow(field.name for field in fields(Prediction))
+    writer.writerows(map(_as_text, astuple(prediction)) for prediction in predictions)
+    write_text(out / "run.json", _record(settings))
+    write_text(out / "predictions.csv", table.getvalue())
+
+
+def _record(settings: Mapping[str, object]) -> str:
+    return json.dumps({"version": RUN_VERSION, **settings}, indent=2) + "\n"
+
+
+def _as_text(value: str | None) -> str | None:
+    # A spreadsheet would run these as formulas.
+    return f"'{value}" if value and value[0] in "=+-@\t\r" else value

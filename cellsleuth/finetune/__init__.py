@@ -1,0 +1,1 @@
+"""Traces from simulated drives, reflection on a student's mistakes, and LoRA training."""

@@ -1,0 +1,108 @@
+"""Training cases: simulated drives, under varied candidates, orders and limits.
+
+Drives alone seldom give some combinations of results, and a model fails on those. So most cases
+pin each tool to a result drawn from other drives, and every position in the chain wins equally.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from cellsleuth.causes.catalogue import Cause
+from cellsleuth.causes.chain import Chain, Status, build_chain
+from cellsleuth.causes.profile import default_profile
+from cellsleuth.drive.drops import find_drops
+from cellsleuth.simulate.drives import simulate
+from cellsleuth.simulate.faults import FAULTS
+from cellsleuth.tools.declare import Result, Unknown
+
+# Seeds below this are left for examples, tests and evaluation.
+FIRST_TRAINING_SEED = 10**9
+
+_POOL_DRIVES = 400
+_PINNED_SHARE = 0.8
+
+Pool = dict[tuple[str, Status], list[Result]]
+
+
+def cases(seed: int) -> Iterator[Chain]:
+    random = Random(seed)
+    pool: Pool = defaultdict(list)
+    for _ in range(_POOL_DRIVES):
+        chain = _driven(random)
+        for check in map(chain.check, chain.causes):
+            pool[check.cause.name, check.status].append(check.result)
+    while True:
+        chain = _rearranged(_driven(random), random)
+        if random.random() < _PINNED_SHARE:
+            chain = _pinned(chain, pool, random)
+        if chain.candidates():
+            yield chain
+
+
+def _driven(random: Random) -> Chain:
+    seed = FIRST_TRAINING_SEED + random.randrange(10**12)
+    scenario = simulate(seed, random.choice(list(FAULTS)))
+    if random.random() < 0.3:
+        target = random.randrange(580, 700, 10)
+        if (scenario.log.throughput_mbps < target).any():
+            scenario = replace(scenario, threshold_mbps=target)
+    if random.random() < 0.2:
+        # A gap in one measurement during the drop, which makes its checks unknown.
+        name = random.choice(["longitude", "speed_kmh", "prb", "pci", "rsrp_dbm"])
+        low = scenario.log.throughput_mbps < scenario.threshold_mbps
+        blanked = {name: np.where(low, np.nan, getattr(scenario.log, name))}
+        scenario = replace(scenario, log=replace(scenario.log, **blanked))
+    if random.random() < 0.2:
+        scenario = replace(scenario, cells=tuple(random.sample(scenario.cells, 2)))
+    chain = build_chain(scenario, find_drops(scenario)[0], default_profile())
+    if random.random() < 0.3:
+        scaled = {
+            name: float(f"{value * random.uniform(0.5, 2):.2g}")
+            for name, value in vars(chain.limits).items()
+            if name != "lasting_share"
+        }
+        chain = replace(chain, limits=replace(chain.limits, **scaled))
+    if random.random() < 0.2:
+        # Other networks have other rates; only the briefing shows them.
+        scale = random.choice((0.02, 0.1, 1 / 6, 0.5, 2))
+        log = replace(scenario.log, throughput_mbps=scenario.log.throughput_mbps * scale)
+        scenario = replace(scenario, log=log, threshold_mbps=scenario.threshold_mbps * scale)
+        chain = replace(chain, scenario=scenario, drop=find_drops(scenario)[0])
+    return chain
+
+
+def _rearranged(chain: Chain, random: Random) -> Chain:
+    causes = list(chain.causes)
+    if random.random() < 0.5:
+        random.shuffle(causes)
+    if random.random() < 0.5:
+        offered = random.sample(causes, random.randint(1, len(causes)))
+        causes = [cause for cause in causes if cause in offered]
+    return replace(chain, causes=tuple(causes))
+
+
+def _pinned(chain: Chain, pool: Pool, random: Random) -> Chain:
+    winner = random.randint(0, len(chain.causes))
+
+    def pin(position: int, cause: Cause) -> Cause:
+        status: Status = "unknown" if random.random() < 0.12 else "ruled_out"
+        if position == winner or (position > winner and random.random() < 0.45):
+            status = "holds"
+        result = _varied(random.choice(pool[cause.name, status]), random)
+        return replace(cause, tool=replace(cause.tool, function=lambda *_, **__: result, needs=()))
+
+    return replace(chain, causes=tuple(pin(*entry) for entry in enumerate(chain.causes)))
+
+
+def _varied(result: Result, random: Random) -> Result:
+    """Another value on the same side of the limit: real logs spread wider than the simulator."""
+    if isinstance(result, Unknown) or not isinstance(result.value, float):
+        return result
+    excess = (result.value - result.limit) * random.uniform(0.1, 1.5)
+    value = round(result.limit + excess, random.choice((0, 1, 2, 2))) + 0.0
+    same_side = (value - result.limit) * excess > 0 and value * result.value > 0
+    return replace(result, value=value) if same_side else result

@@ -1,0 +1,168 @@
+"""The diagnose graph, for one drop.
+
+brief -> model -+-> tools -> model ...
+                +-> verify -+-> explain -> end
+                            +-> reflect -> model        (once)
+"""
+
+import operator
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Annotated, Any, Literal
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langgraph.graph import START, StateGraph
+from langgraph.pregel import Pregel
+from langgraph.runtime import Runtime
+from langsmith import tracing_context
+
+from cellsleuth.agent import prompts
+from cellsleuth.agent.models import Model
+from cellsleuth.agent.replies import spoken, with_tool_calls
+from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, Cause
+from cellsleuth.causes.chain import Chain, Check
+from cellsleuth.graphs.calls import run_call
+from cellsleuth.graphs.result import OnCheck, Verdict
+from cellsleuth.graphs.rules import decide
+from cellsleuth.graphs.verify import boxed_cause, objection
+
+MAX_ANSWERS = 2
+MAX_CALLS_PER_TURN = 32
+# Beyond one turn for each candidate: the answers, and room to mend a call or two.
+SPARE_TURNS = 4
+
+
+@dataclass(frozen=True)
+class Case:
+    chain: Chain
+    model: Model
+    on_check: OnCheck
+
+    @cached_property
+    def candidates(self) -> tuple[Cause, ...]:
+        return tuple(cause for cause in self.chain.candidates() if self.may_ask(cause.name))
+
+    @property
+    def max_turns(self) -> int:
+        return len(self.candidates) + SPARE_TURNS if self.candidates else 0
+
+    def may_ask(self, cause: str) -> bool:
+        return self.model.causes is None or cause in self.model.causes or cause == UNDETERMINED
+
+
+@dataclass
+class State:
+    messages: Annotated[list[BaseMessage], operator.add] = field(default_factory=list)
+    checks: Annotated[dict[str, Check], operator.or_] = field(default_factory=dict)
+    answers: Annotated[list[str | None], operator.add] = field(default_factory=list)
+    reply: AIMessage | None = None
+    turns: int = 0
+    objection: str | None = None
+    verdict: Verdict | None = None
+
+
+Update = dict[str, Any]
+
+
+@cache
+def graph() -> Pregel[State, Case, State, State]:
+    builder = StateGraph(State, context_schema=Case)
+    for node in (brief, model, tools, verify, reflect, explain):
+        builder.add_node(node)
+    builder.add_edge(START, "brief")
+    builder.add_conditional_edges("model", after_model)
+    builder.add_conditional_edges("verify", after_verify)
+    for name in ("brief", "tools", "reflect"):
+        builder.add_conditional_edges(name, within_limit)
+    return builder.compile()
+
+
+def run_agent(chain: Chain, model: Model, on_check: OnCheck) -> Verdict:
+    case = Case(chain, model, on_check)
+    # LangSmith's variables, set for some other program, must not send a drive test off the machine.
+    with tracing_context(enabled=False):
+        final = graph().invoke(State(), {"recursion_limit": 3 * case.max_turns + 5}, context=case)
+    verdict: Verdict = final["verdict"]
+    return verdict
+
+
+def after_model(state: State) -> Literal["tools", "verify"]:
+    calls = state.reply and (state.reply.tool_calls or state.reply.invalid_tool_calls)
+    return "tools" if calls else "verify"
+
+
+def after_verify(state: State) -> Literal["reflect", "explain"]:
+    return "reflect" if state.objection and len(state.answers) < MAX_ANSWERS else "explain"
+
+
+def within_limit(state: State, runtime: Runtime[Case]) -> Literal["model", "explain"]:
+    return "model" if state.turns < runtime.context.max_turns else "explain"
+
+
+def brief(state: State, runtime: Runtime[Case]) -> Update:
+    case = runtime.context
+    text = prompts.briefing(case.chain.drop, case.chain.scenario.threshold_mbps, case.candidates)
+    return {"messages": [SystemMessage(prompts.SYSTEM), HumanMessage(text)]}
+
+
+def model(state: State, runtime: Runtime[Case]) -> Update:
+    case = runtime.context
+    chat = case.model.chat.bind_tools(prompts.tool_schemas(case.candidates))
+    reply = with_tool_calls(chat.invoke(state.messages))
+    # Servers reject a history that holds a call which they cannot parse.
+    kept = AIMessage(spoken(reply), tool_calls=reply.tool_calls[:MAX_CALLS_PER_TURN])
+    return {"reply": reply, "messages": [kept], "turns": state.turns + 1}
+
+
+def tools(state: State, runtime: Runtime[Case]) -> Update:
+    case, checks = runtime.context, dict(state.checks)
+    assert state.reply
+    messages: list[BaseMessage] = []
+    for call in state.reply.tool_calls[:MAX_CALLS_PER_TURN]:
+        message, check = run_call(call, case.chain, case.candidates)
+        messages.append(message)
+        if check and check.cause.name not in checks:
+            checks[check.cause.name] = check
+            case.on_check(check)
+    if state.reply.invalid_tool_calls:
+        messages.append(HumanMessage(prompts.MALFORMED))
+    return {"messages": messages, "checks": checks}
+
+
+def verify(state: State, runtime: Runtime[Case]) -> Update:
+    candidates, text = runtime.context.candidates, state.messages[-1].text
+    shown = [state.messages[1].text, *(cause.tool.description for cause in candidates)]
+    shown += [message.text for message in state.messages if message.type == "tool"]
+    return {
+        "answers": [boxed_cause(text)],
+        "objection": objection(text, candidates, state.checks, "\n".join(shown)),
+    }
+
+
+def reflect(state: State) -> Update:
+    return {"messages": [HumanMessage(state.objection or "")]}
+
+
+def explain(state: State, runtime: Runtime[Case]) -> Update:
+    case = runtime.context
+    verdict = decide(case.chain, state.checks, case.on_check)
+    if reason := _why_rules_decide(state, case, verdict.cause):
+        verdict = replace(verdict, notes=(*verdict.notes, f"The rules decided, as {reason}."))
+    else:
+        verdict = replace(verdict, decided_by="reflection" if state.answers[1:] else "model")
+    first = state.answers[0] if state.answers else None
+    label = case.chain.label(BY_NAME[first]) if first in BY_NAME else None
+    messages = tuple(state.messages)
+    return {"verdict": replace(verdict, first_cause=first, first_label=label, messages=messages)}
+
+
+def _why_rules_decide(state: State, case: Case, cause: str) -> str | None:
+    if not case.may_ask(cause):
+        return f"the model was not trained on {cause}"
+    if not case.candidates:
+        return "there was no candidate for the model to check"
+    if state.objection and len(state.answers) == MAX_ANSWERS:
+        return "the verifier rejected both of the model's answers"
+    if state.objection or not state.answers:
+        return f"the model reached its limit of {case.max_turns} turns"
+    return None

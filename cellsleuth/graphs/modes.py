@@ -1,0 +1,44 @@
+"""Diagnoses a whole scenario in one of the modes. `rules` imports no model library."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, get_args
+
+from cellsleuth.causes.chain import Chain, build_chain
+from cellsleuth.causes.profile import Profile
+from cellsleuth.drive.drops import find_drops
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.errors import InputError
+from cellsleuth.graphs.result import Diagnosis, OnCheck, Verdict
+from cellsleuth.graphs.rules import decide
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+Mode = Literal["agent", "plain", "rules"]
+Solver = Callable[[Chain, OnCheck], Verdict]
+
+
+def solver(mode: Mode, model: "str | BaseChatModel | None", base_url: str | None) -> Solver:
+    if mode not in get_args(Mode):
+        raise InputError(f"The mode must be one of {', '.join(get_args(Mode))}, not {mode}.")
+    if mode == "rules":
+        return lambda chain, on_check: decide(chain, {}, on_check)
+    from cellsleuth.agent.models import Model, open_model
+    from cellsleuth.graphs.diagnose import run_agent
+    from cellsleuth.graphs.plain import run_plain
+
+    opened = open_model(model, base_url) if isinstance(model, str | None) else Model(model)
+    if mode == "plain":
+        return lambda chain, _: run_plain(chain, opened)
+    return lambda chain, on_check: run_agent(chain, opened, on_check)
+
+
+def diagnose_scenario(
+    scenario: Scenario, solve: Solver, profile: Profile, on_check: OnCheck | None = None
+) -> Diagnosis:
+    chains = [build_chain(scenario, drop, profile) for drop in find_drops(scenario)]
+    verdicts = tuple(solve(chain, on_check or (lambda _: None)) for chain in chains)
+    notes = [*scenario.notes, *(note for verdict in verdicts for note in verdict.notes)]
+    if not verdicts:
+        notes.append(f"Throughput never falls below {scenario.threshold_mbps:g} Mbps.")
+    return Diagnosis(scenario.threshold_mbps, tuple(dict.fromkeys(notes)), verdicts)

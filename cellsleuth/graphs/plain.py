@@ -1,0 +1,76 @@
+"""The plain graph: the raw question goes to the model, with no tools and no verifier."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from langchain_core.messages import AIMessage, HumanMessage
+from langgraph.graph import StateGraph
+from langgraph.pregel import Pregel
+from langsmith import tracing_context
+
+from cellsleuth.agent.boxes import last_box
+from cellsleuth.agent.models import Model
+from cellsleuth.agent.replies import spoken
+from cellsleuth.causes.catalogue import UNDETERMINED
+from cellsleuth.causes.chain import Chain
+from cellsleuth.causes.options import Choice
+from cellsleuth.errors import InputError
+from cellsleuth.graphs.result import Verdict
+
+
+@dataclass
+class State:
+    chain: Chain
+    model: Model
+    reply: AIMessage | None = None
+    verdict: Verdict | None = None
+
+
+@cache
+def graph() -> Pregel[State, None, State, State]:
+    return StateGraph(State).add_sequence([ask, read_box]).set_entry_point("ask").compile()
+
+
+def run_plain(chain: Chain, model: Model) -> Verdict:
+    if not chain.scenario.options:
+        raise InputError("Plain mode needs a question with labelled options, such as C1: ...")
+    with tracing_context(enabled=False):
+        verdict: Verdict = graph().invoke(State(chain, model))["verdict"]
+    return verdict
+
+
+def ask(state: State) -> dict[str, Any]:
+    return {"reply": state.model.chat.invoke([HumanMessage(state.chain.scenario.question)])}
+
+
+def read_box(state: State) -> dict[str, Any]:
+    assert state.reply
+    text = spoken(state.reply)
+    choice = _boxed_choice(last_box(text) or "", state.chain.choices)
+    cause = choice.causes[0] if choice and len(choice.causes) == 1 else UNDETERMINED
+    label = choice.label if choice else None
+    note = "No tool checked this answer." if choice else "The model boxed none of the options."
+    verdict = Verdict(
+        state.chain.drop,
+        cause,
+        label,
+        "model",
+        checks=(),
+        explanation=text,
+        first_cause=cause if choice else None,
+        first_label=label,
+        notes=(note,),
+        messages=(HumanMessage(state.chain.scenario.question), state.reply),
+    )
+    return {"verdict": verdict}
+
+
+def _boxed_choice(box: str, choices: tuple[Choice, ...]) -> Choice | None:
+    word = box.partition(":")[0].strip(" .()").casefold()
+    named = [choice for choice in choices if choice.label.casefold() == word]
+    # Questions ask for the option's "number", so 3 may stand for C3.
+    numbered = [choice for choice in choices if word and re.sub(r"\D", "", choice.label) == word]
+    found = named or numbered
+    return found[0] if len(found) == 1 else None

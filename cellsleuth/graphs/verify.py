@@ -1,0 +1,56 @@
+"""Holds a model's answer to the evidence. An objection never names the right answer."""
+
+import re
+from collections.abc import Sequence
+
+from cellsleuth.agent import prompts
+from cellsleuth.agent.boxes import last_box
+from cellsleuth.causes.catalogue import CAUSES, UNDETERMINED, Cause
+from cellsleuth.graphs.result import Checks
+
+_ANSWERS = {word.casefold(): c.name for c in CAUSES for word in (c.code, c.name)} | {
+    prompts.NO_CAUSE: UNDETERMINED,
+    UNDETERMINED: UNDETERMINED,
+}
+_FIGURE = re.compile(r"(?<![\w.])\d{1,15}(?:,\d{3})*(?:\.\d{1,15})?")
+_NOT_FIGURES = re.compile(r"^[ #*]{0,8}(?:step )?\d\d?[.):]\B|\b[45]G\b", re.I | re.M)
+
+
+def boxed_cause(text: str) -> str | None:
+    """The name of the cause in the last box, "undetermined", or None if there is no such box."""
+    words = re.findall(r"\w+", (last_box(text) or "").replace("\\_", "_").casefold())
+    named = {_ANSWERS[word] for word in words if word in _ANSWERS}
+    return named.pop() if len(named) == 1 else None
+
+
+def objection(text: str, candidates: Sequence[Cause], checks: Checks, shown: str) -> str | None:
+    """`shown` is all that the model was told: the only source of figures."""
+    found = [_against_verdict(boxed_cause(text), candidates, checks), _against_figures(text, shown)]
+    return " ".join(filter(None, found)) or None
+
+
+def _against_verdict(answer: str | None, candidates: Sequence[Cause], checks: Checks) -> str | None:
+    cause = next((candidate for candidate in candidates if candidate.name == answer), None)
+    if cause is None and answer != UNDETERMINED:
+        return prompts.NO_BOX
+    rivals = candidates[: candidates.index(cause)] if cause else candidates
+    if cause and cause.name in checks and checks[cause.name].status != "holds":
+        return prompts.NOT_CROSSED.format(tool=cause.tool.name)
+    if not_run := [c.tool.name for c in (*rivals, cause) if c and c.name not in checks]:
+        return prompts.NOT_RUN.format(tools=", ".join(not_run))
+    if any(checks[rival.name].status == "holds" for rival in rivals):
+        return prompts.OUTRANKED if cause else prompts.SOME_CROSSED
+    return None
+
+
+def _against_figures(text: str, shown: str) -> str | None:
+    known = {float(figure.replace(",", "")) for figure in _FIGURE.findall(shown)}
+
+    def is_known(figure: str) -> bool:
+        # A figure may be rounded, to as many places as it shows.
+        tolerance = 0.5001 * 10.0 ** -len(figure.partition(".")[2])
+        return any(abs(float(figure.replace(",", "")) - value) <= tolerance for value in known)
+
+    figures = dict.fromkeys(_FIGURE.findall(_NOT_FIGURES.sub("", text)))
+    invented = [figure for figure in figures if not is_known(figure)]
+    return prompts.INVENTED.format(figures=", ".join(invented[:5])) if invented else None

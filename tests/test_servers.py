@@ -1,0 +1,98 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, open_checkpoint
+from tests.conftest import ROOT, require
+from tests.support.questions import verdict
+from tests.support.servers import canned_server, dead_url, llama_server
+from tests.test_tools import CAUSES, question
+
+EXAMPLE = ROOT / "examples" / "question.txt"
+
+
+@pytest.fixture(scope="module")
+def llama_url(tmp_path_factory):
+    program = shutil.which("llama-server")
+    require(program, "llama-server on PATH")
+    folder = tmp_path_factory.mktemp("llama")
+    with llama_server(program, open_checkpoint(SHIPPED_ADAPTER), folder) as url:
+        yield url
+    (folder / "model.gguf").unlink()
+
+
+@pytest.mark.parametrize("cause", ["low_prb", "pci_mod30_conflict", "excessive_downtilt"])
+def test_the_agent_finds_the_cause_on_a_real_llama_server(llama_url, cause):
+    result = verdict(question(**CAUSES[cause]), mode="agent", base_url=llama_url)
+    assert (result.first_cause, result.decided_by) == (cause, "model")
+
+
+def test_a_prompt_too_long_for_the_server_is_reported(llama_url, cli):
+    code, _, error = cli("diagnose", EXAMPLE, "--mode", "plain", "--base-url", llama_url)
+    assert code == 2
+    assert "context" in error
+
+
+@pytest.mark.parametrize("named", [[], ["--model", "m"]])
+def test_a_dead_server_gets_one_message(cli, named):
+    with dead_url() as url:
+        code, output, error = cli("diagnose", EXAMPLE, "--base-url", url, *named)
+    assert (code, output, error.count("\n")) == (2, "", 1)
+    assert f"{url} does not answer" in error
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "message"),
+    [
+        (401, {}, "CELLSLEUTH_API_KEY"),
+        (404, {"error": {"message": "no such model"}}, "no such model"),
+        (200, {"choices": []}, "not in the OpenAI format"),
+        (200, "<html>", "not in the OpenAI format"),
+    ],
+)
+def test_a_failing_server_gets_one_message(cli, status, body, message):
+    with canned_server(status, body) as (url, _):
+        code, _, error = cli("diagnose", EXAMPLE, "--base-url", url, "--model", "m")
+    assert code == 2
+    assert message in error
+
+
+def test_a_named_server_gets_our_key_and_not_another_services(cli, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "theirs")
+    for ours, sent in (("", "Bearer none"), ("ours", "Bearer ours")):
+        monkeypatch.setenv("CELLSLEUTH_API_KEY", ours)
+        with canned_server(401, {}) as (url, requests):
+            cli("diagnose", EXAMPLE, "--base-url", url, "--model", f"model{ours}")
+        assert requests[0][1]["Authorization"] == sent
+
+
+def diagnose_with(**variables):
+    command = [sys.executable, "-m", "cellsleuth", "diagnose", EXAMPLE, "--json"]
+    return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+
+
+def test_keys_and_tracing_settings_in_the_environment_send_nothing_anywhere():
+    open_checkpoint(SHIPPED_ADAPTER)
+    with canned_server(200, {}) as (url, requests):
+        done = diagnose_with(
+            OPENAI_API_KEY="key",
+            CELLSLEUTH_API_KEY="key",
+            OPENAI_BASE_URL=url,
+            LANGSMITH_TRACING="true",
+            LANGSMITH_API_KEY="key",
+            LANGSMITH_ENDPOINT=url,
+            HF_ENDPOINT=url,
+        )
+    assert json.loads(done.stdout)["drops"][0]["decided_by"] == "model"
+    assert requests == []
+
+
+def test_no_network_for_the_first_download_gets_one_message(tmp_path):
+    with dead_url() as url:
+        done = diagnose_with(HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path), HF_ENDPOINT=url)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert "--mode rules" in done.stderr
