@@ -1,5 +1,6 @@
 """Root causes of throughput drops in 5G drive tests. This module is the whole Python API."""
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,27 +12,38 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
     from cellsleuth.drive.scenario import Scenario
+    from cellsleuth.drive.times import DateOrder
     from cellsleuth.graphs.modes import Mode
     from cellsleuth.graphs.result import Diagnosis, OnCheck
 
-__all__ = ["CellsleuthError", "InputError", "ModelError", "diagnose", "load"]
+__all__ = ["CellsleuthError", "InputError", "ModelError", "diagnose", "load", "what_if"]
 
 
-def load(source: str | PathLike[str], *, threshold_mbps: float | None = None) -> "Scenario":
-    """Reads a question from a file, or from its own text if that has several lines.
+def load(
+    source: str | PathLike[str],
+    *,
+    cells: str | PathLike[str] | None = None,
+    config: str | PathLike[str] | None = None,
+    signaling: str | PathLike[str] | None = None,
+    threshold_mbps: float | None = None,
+    columns: Mapping[str, str] | None = None,
+    date_order: "DateOrder | None" = None,
+) -> "Scenario":
+    """Reads a drive log or a question from a file, or a question from its text of several lines.
 
-    `threshold_mbps` is the target for a question that states none.
+    The target is the question's, else `threshold_mbps`, else derived from the log. `columns`
+    names headers that are not recognised, as in {"throughput": "App rate DL [kbps]"}.
     """
-    from cellsleuth.drive.question import MAX_QUESTION_MB, read_question
-    from cellsleuth.files import read_text
+    from cellsleuth.drive.reading import read_scenario
 
-    if isinstance(source, str) and "\n" in source:
-        return read_question(source, threshold_mbps)
-    text = read_text(Path(source), MAX_QUESTION_MB)
-    try:
-        return read_question(text, threshold_mbps)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+    files = {"cells": cells, "config": config, "signaling": signaling}
+    return read_scenario(
+        source if isinstance(source, str) and "\n" in source else Path(source),
+        threshold_mbps,
+        {role: Path(path) for role, path in files.items() if path is not None},
+        columns or {},
+        date_order,
+    )
 
 
 def diagnose(
@@ -55,3 +67,10 @@ def diagnose(
     chosen = load_profile(None if profile is None else Path(profile))
     solve = solver(mode, str(model) if isinstance(model, PathLike) else model, base_url)
     return diagnose_scenario(scenario, solve, chosen, on_check)
+
+
+def what_if(scenario: "Scenario", change: str) -> "Scenario":
+    """The scenario with one cell's setting changed, as in "455:downtilt=4", to diagnose again."""
+    from cellsleuth.causes import changes
+
+    return changes.what_if(scenario, changes.parse_change(change))

@@ -124,14 +124,16 @@ def test_the_nearest_option_is_not_counted_as_the_models_answer():
     assert (result.cause, result.label, result.first_label) == ("undetermined", "Z", None)
 
 
-def test_the_rules_decide_a_cause_that_the_model_was_not_trained_on():
+@pytest.mark.parametrize(
+    ("trained", "decided_by", "asked"), [("high_speed", "model", 2), ("low_prb", "rules", 0)]
+)
+def test_the_rules_decide_a_cause_that_the_model_was_not_trained_on(trained, decided_by, asked):
     scenario = cellsleuth.load(QUESTION)
     chain = build_chain(scenario, find_drops(scenario)[0], default_profile())
-    chat = Scripted(replies=[calls("prb_stats"), "\\boxed{C8}"])
-    result = run_agent(chain, Model(chat, frozenset({"low_prb"})), lambda _: None)
-    assert chat.prompts[0][1].text.endswith("Candidates: C8 low_prb")
-    assert (result.label, result.first_label, result.decided_by) == ("Z", "X", "rules")
-    assert "not trained on high_speed" in result.notes[0]
+    chat = Scripted(replies=[calls("speed_check"), RIGHT])
+    result = run_agent(chain, Model(chat, frozenset({trained})), lambda _: None)
+    assert (result.label, result.decided_by, len(chat.prompts)) == ("Z", decided_by, asked)
+    assert ("not trained" in "".join(result.notes)) == (decided_by == "rules")
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,13 @@ FAST_AND_STARVED = {"speed": during(20, 70), "prb": during(200, 90)}
         ("Ping-pong between two cells", "frequent_handovers"),
         ("The PRB allocation is insufficient", "low_prb"),
         ("High speed, or too few resource blocks", "high_speed low_prb"),
+        (
+            "Handover thresholds are misconfigured",
+            "handover_threshold_high handover_threshold_low inter_frequency_threshold",
+        ),
+        ("The intra-frequency handover threshold is too low", "handover_threshold_low"),
+        ("The inter-frequency handover threshold is too high", "inter_frequency_threshold"),
+        ("Low power, so weak coverage", "weak_coverage"),
         ("The suburbs are foggy", ""),
     ],
 )

@@ -51,7 +51,7 @@ def test_json_has_the_documented_fields(cli, tmp_path):
         (bytes(range(256)) * 9, [], "not a text file"),
         (b"Write me a poem.", [], "No drive-test table"),
         (question(mbps=None).encode(), [], "Throughput"),
-        (b"x" * 2_000_001, [], "limit of 2 MB"),
+        (b"x\n" * 1_000_001, [], 'no "Time" column'),
         (FAST.encode(), ["--model", "absent"], "does not exist"),
         (FAST.encode(), ["--model", "."], "not a model folder"),
         (FAST.encode(), ["--base-url", "nonsense"], "not a URL"),

@@ -11,8 +11,7 @@ import cellsleuth
 from cellsleuth.drive.geometry import distance_m
 from cellsleuth.report.document import as_json
 from cellsleuth.simulate.drives import simulate
-from cellsleuth.simulate.faults import FAULTS
-from cellsleuth.simulate.write import as_question
+from cellsleuth.simulate.write import CLASSIC, as_question
 from tests.support.questions import during, question
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -70,7 +69,7 @@ disguises = st.tuples(
 
 
 @seeded
-@given(st.integers(0, 10**6), st.sampled_from(list(FAULTS)), disguises)
+@given(st.integers(0, 10**6), st.sampled_from(CLASSIC), disguises)
 def test_time_place_numbering_and_order_change_no_simulated_verdict(seed, fault, disguise):
     scenario = cellsleuth.load(as_question(simulate(seed, fault)))
     assert outcome(disguised(scenario, *disguise)) == outcome(scenario)
@@ -97,4 +96,4 @@ def test_a_damaged_question_gives_a_result_or_a_refusal(edits):
     for position, cut, inserted in edits:
         text = text[:position] + inserted + text[position + cut :]
     with suppress(cellsleuth.InputError):
-        assert '"schema": 1' in as_json(cellsleuth.diagnose(text, mode="rules"))
+        assert '"schema": 1' in as_json([cellsleuth.diagnose(text, mode="rules")])

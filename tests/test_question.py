@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -11,7 +12,7 @@ CLEAN = question(prb=during(200.25, 90.5))
 
 
 def result(source):
-    return as_json(cellsleuth.diagnose(source, mode="rules"))
+    return json.loads(as_json([cellsleuth.diagnose(source, mode="rules")]))["drops"]
 
 
 def tables(change):

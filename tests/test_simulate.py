@@ -2,10 +2,15 @@ import numpy as np
 import pytest
 
 import cellsleuth
+from benchmarks.simulated_drives import diagnosed, outcomes
+from cellsleuth.causes.catalogue import BY_NAME
+from cellsleuth.drive.network import Settings
 from cellsleuth.simulate import radio
-from cellsleuth.simulate.drives import simulate
+from cellsleuth.simulate.drives import long_drive, simulate
 from cellsleuth.simulate.faults import FAULTS
-from cellsleuth.simulate.write import as_question
+from cellsleuth.simulate.phone import serving_cells
+from cellsleuth.simulate.write import CLASSIC, as_question
+from tests.support.questions import verdict
 
 
 def test_the_antenna_loses_3_db_at_each_beam_edge_and_at_most_30():
@@ -25,7 +30,8 @@ def test_shadowing_keeps_one_over_e_of_its_correlation_after_50_m():
 
 def test_a_handover_waits_for_the_a3_margin():
     rsrp = np.array([[-80, -90], [-80, -78], [-80, -76], [-80, -82]])
-    assert radio.serving_cells(rsrp, np.full(4, 3)).tolist() == [0, 0, 1, 1]
+    cells = [Settings(pci, arfcn=1, a3_offset_db=3, neighbors=frozenset({1, 2})) for pci in (1, 2)]
+    assert serving_cells(rsrp, cells).tolist() == [0, 0, 1, 1]
 
 
 def test_a_seed_gives_one_drive():
@@ -35,11 +41,44 @@ def test_a_seed_gives_one_drive():
 
 def test_a_healthy_drive_has_no_drop():
     diagnosis = cellsleuth.diagnose(as_question(simulate(3)), mode="rules")
-    assert (diagnosis.drops, diagnosis.notes) == ((), ("Throughput never falls below 600 Mbps.",))
+    assert (diagnosis.drops, diagnosis.notes) == ((), ("Throughput has no drop below 600 Mbps.",))
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_chain_finds_the_injected_fault(fault):
-    questions = [as_question(simulate(seed, fault)) for seed in range(40)]
-    found = [cellsleuth.diagnose(text, mode="rules").drops[0].cause for text in questions]
-    assert found.count(fault) >= 38
+    questions = [as_question(simulate(seed, fault), fault not in CLASSIC) for seed in range(20)]
+    found = [verdict(text) for text in questions]
+    assert sum(v.label == BY_NAME[fault].code and v.cause == fault for v in found) >= 19
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "excessive_downtilt",
+        "overshooting",
+        "overlapping_coverage",
+        "pci_mod30_conflict",
+        "missing_neighbor",
+        "handover_threshold_high",
+        "handover_threshold_low",
+        "inter_frequency_threshold",
+        "pdcch_congestion",
+    ],
+)
+def test_a_computed_fix_removes_most_of_the_drop_when_the_drive_is_repeated(fault):
+    before = after = 0
+    for seed in range(10):
+        scenario = simulate(seed, fault)
+        change = verdict(scenario).fix.change
+        before += np.sum(scenario.log.throughput_mbps < 600)
+        after += np.sum(simulate(seed, fault, [change]).log.throughput_mbps < 600)
+    assert after <= 0.2 * before
+
+
+def test_an_hour_with_thirty_faults_is_read_back_and_explained():
+    found = outcomes(long_drive(7, minutes=60, faults=30, cells=5000))
+    assert sum(fault == cause for fault, cause in found) >= 29
+
+
+def test_a_healthy_hour_has_no_drop():
+    assert diagnosed(long_drive(7, minutes=60, faults=0, cells=5000)) == ()

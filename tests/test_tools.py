@@ -22,17 +22,21 @@ CAUSES = {
 }
 
 
+def classic(checks):
+    return [check for check in checks if check.cause.name in CAUSES]
+
+
 @pytest.mark.parametrize("cause", CAUSES)
 def test_each_cause_holds_alone_where_it_is_put(cause):
     result = verdict(question(**CAUSES[cause]))
     assert result.cause == cause
-    assert [c.cause.name for c in result.checks if c.status == "holds"] == [cause]
+    assert [c.cause.name for c in classic(result.checks) if c.status == "holds"] == [cause]
 
 
 def test_a_drop_that_nothing_explains_is_undetermined():
     result = verdict(question())
     assert result.cause == "undetermined"
-    assert {check.status for check in result.checks} == {"ruled_out"}
+    assert {check.status for check in classic(result.checks)} == {"ruled_out"}
 
 
 def test_distance_is_that_of_two_thousandths_of_a_degree_on_the_equator():
@@ -46,7 +50,7 @@ def test_distance_can_be_measured_to_a_cell_that_does_not_serve():
 
 
 def test_a_reused_pci_means_the_nearest_cell():
-    cells = {"pci": [100, 201, 100], "lon": [11, 10, 10.005]}
+    cells = {"pci": [100, 201, 100], "lon": [10.02, 10, 10.005]}
     assert check(question(cells=cells), "overshooting").result.value == pytest.approx(334, abs=1)
 
 
@@ -140,5 +144,5 @@ def test_a_narrow_carrier_is_not_too_few_prbs_until_its_share_falls():
     ],
 )
 def test_missing_data_makes_its_checks_unknown(missing, causes):
-    checks = verdict(question(**missing)).checks
+    checks = classic(verdict(question(**missing)).checks)
     assert {check.cause.name for check in checks if check.status == "unknown"} == causes

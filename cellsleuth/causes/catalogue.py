@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
-from cellsleuth.tools import capacity, coverage, mobility, neighbors
+from cellsleuth.causes import fixes
+from cellsleuth.tools import capacity, coverage, mobility, neighbors, settings, signal, timeline
 from cellsleuth.tools.declare import Tool
 
 UNDETERMINED = "undetermined"
+
+_THRESHOLD = r"^(?!.*inter.?freq)(?=.*(hand.?over.threshold|\ba3\b))"
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Cause:
     """The first radio effect, a node of the causal graph."""
     wording: str
     """A pattern that finds the cause in an option's lower-cased text."""
+    remedy: fixes.Remedy
 
 
 CAUSES = (
@@ -29,6 +33,7 @@ CAUSES = (
         coverage.downtilt_geometry,
         "phone outside the main lobe",
         r"^(?!.*(insufficient|too small|too little|too low)).*\b(down-?)?tilt",
+        fixes.uptilt,
     ),
     Cause(
         "C2",
@@ -37,6 +42,7 @@ CAUSES = (
         coverage.serving_distance,
         "high path loss",
         r"over[- ]?shoot|coverage distance|too far|distance.{0,40}(exceed|>|over|more than)",
+        fixes.downtilt,
     ),
     Cause(
         "C3",
@@ -46,6 +52,9 @@ CAUSES = (
         "phone on the weaker link",
         r"neighbo.{0,40}\b(higher|better|more) (throughput|performance|rate|speed)"
         r"|\b(higher|better) (throughput|performance).{0,40}neighbo|better.?neighbo",
+        fixes.advice(
+            "Let PCI {pci} take over from {serving} sooner {where}, by its cell individual offset."
+        ),
     ),
     Cause(
         "C4",
@@ -54,14 +63,18 @@ CAUSES = (
         neighbors.overlap_check,
         "co-channel interference",
         r"overlap\w*.coverage|coverage overlap|non.?co.?located",
+        fixes.downtilt,
     ),
     Cause(
         "C5",
         "frequent_handovers",
         "frequent handovers",
         mobility.handover_count,
-        "repeated interruptions",
+        "interruptions",
         r"(frequent|too many|excessive).hand.?o|ping.?pong|hand.?o\w+ (are |is )?too frequent",
+        fixes.advice(
+            "Lengthen the A3 time to trigger of {serving}, or make one cell dominant {where}."
+        ),
     ),
     Cause(
         "C6",
@@ -70,6 +83,7 @@ CAUSES = (
         neighbors.pci_mod30_check,
         "colliding reference signals",
         r"mod(ulo)?[- ]?30|pci ?% ?30|pci (conflict|collision)",
+        fixes.free_pci,
     ),
     Cause(
         "C7",
@@ -78,6 +92,9 @@ CAUSES = (
         mobility.speed_check,
         "Doppler spread",
         r"(vehicle|driving|car|ue|high).speed|speed (exceeds|above|over|is too high)|km/h|too fast",
+        fixes.advice(
+            "Repeat the test more slowly {where}, or enable additional DMRS on {serving}."
+        ),
     ),
     Cause(
         "C8",
@@ -86,6 +103,123 @@ CAUSES = (
         capacity.prb_stats,
         "small share of the carrier",
         r"(\b|_)p?rbs?\b|resource blocks?|capacity (is )?insufficient|insufficient capacity",
+        fixes.advice(
+            "Check the load on {serving} at this hour, and move users off it or add capacity."
+        ),
+    ),
+    Cause(
+        "C9",
+        "weak_coverage",
+        "weak coverage",
+        signal.coverage_check,
+        "low RSRP",
+        r"^(?!.*tilt).*((weak|poor|insufficient|no).(coverage|signal)"
+        r"|coverage (hole|gap)|low rsrp)",
+        fixes.advice(
+            "Add coverage {where}: inspect the power, tilt and azimuth of {serving}, or add a cell."
+        ),
+    ),
+    Cause(
+        "C10",
+        "missing_neighbor",
+        "a missing neighbour relation",
+        settings.neighbor_list_check,
+        "phone stuck on the weaker cell",
+        r"missing.neighbo|neighbo.{0,30}(missing|not (configured|defined))",
+        fixes.add_neighbor,
+    ),
+    Cause(
+        "C11",
+        "handover_threshold_high",
+        "a high handover threshold",
+        settings.late_handover_check,
+        "phone stuck on the weaker cell",
+        rf"{_THRESHOLD}(?!.*\blow)|late hand.?o",
+        fixes.usual_a3_margin,
+    ),
+    Cause(
+        "C12",
+        "handover_threshold_low",
+        "a low handover threshold",
+        settings.early_handover_check,
+        "frequent handovers",
+        rf"{_THRESHOLD}(?!.*\bhigh)",
+        fixes.usual_a3_margin,
+    ),
+    Cause(
+        "C13",
+        "inter_frequency_threshold",
+        "an early change of frequency",
+        settings.inter_frequency_check,
+        "narrower carrier",
+        r"inter.?freq|\ba[25]\b|^(?!.*(intra|\bhigh|\blow|\ba3\b)).*hand.?over.threshold",
+        fixes.leave_later,
+    ),
+    Cause(
+        "C14",
+        "pdcch_congestion",
+        "PDCCH congestion",
+        capacity.cce_check,
+        "fewer grants",
+        r"pdcch|\bcce\b|control channel",
+        fixes.more_pdcch,
+    ),
+    Cause(
+        "C15",
+        "insufficient_traffic",
+        "too little traffic",
+        capacity.traffic_check,
+        "fewer grants",
+        r"\bserver\b|transport|backhaul|insufficient.(\w+ )?traffic",
+        fixes.advice(
+            "Check the test server, the application and the transport link of {serving}. The "
+            "radio link is not the limit."
+        ),
+    ),
+    Cause(
+        "C16",
+        "interference",
+        "interference",
+        signal.sinr_check,
+        "low SINR",
+        r"^(\W*(external|outside|unknown|strong|severe|co-?channel|radio) )*interference\W*$"
+        r"|external interference|low sinr",
+        fixes.find_interferer,
+    ),
+    Cause(
+        "C17",
+        "technology_fallback",
+        "technology fallback",
+        signal.technology_check,
+        "narrower carrier",
+        r"fall.?back|falls back|redirect",
+        fixes.advice(
+            "Find why the phone left the newer technology {where}: its coverage, a voice call, or"
+            " the rules for returning to it from {serving}."
+        ),
+    ),
+    Cause(
+        "C18",
+        "connection_loss",
+        "a lost connection",
+        timeline.connection_events,
+        "interruptions",
+        r"connection.(loss|lost|drop)|radio link failure|\brlf\b|(call|bearer) drop",
+        fixes.advice(
+            "Inspect the coverage and neighbour relations of {serving} and of any LTE anchor "
+            "{where}."
+        ),
+    ),
+    Cause(
+        "C19",
+        "handover_interruption",
+        "a handover interruption",
+        timeline.handover_timeline,
+        "interruptions",
+        r"hand.?over.interruption|anchor (hand.?over|change)",
+        fixes.advice(
+            "Check random access and data forwarding for the handover {where}, on {serving}."
+        ),
     ),
 )
 

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cellsleuth.causes.catalogue import Cause
+from cellsleuth.causes.fixes import Fix, Found
 from cellsleuth.causes.options import Choice, match_options, stated_limits
 from cellsleuth.causes.profile import Profile
 from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.log import typical
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.tools.declare import Result, Unknown
+from cellsleuth.tools.declare import Measurement, Result, Unknown
 from cellsleuth.tools.limits import Limits
+from cellsleuth.tools.neighbors import same_residue
 
 Status = Literal["holds", "ruled_out", "unknown"]
 
@@ -59,6 +62,27 @@ class Chain:
 
     def verdict(self, checks: Sequence[Check]) -> Cause | None:
         return next((c.cause for c in checks if c.status == "holds" and self.label(c.cause)), None)
+
+    def fix(self, checks: Sequence[Check]) -> Fix | None:
+        cause = self.verdict(checks)
+        result = next((check.result for check in checks if check.cause == cause), None)
+        if cause is None or not isinstance(result, Measurement):
+            return None
+        return cause.remedy(Found(self.scenario, self.drop, self.limits, result))
+
+    def contributing(self, checks: Sequence[Check]) -> tuple[str, ...]:
+        """The other causes that hold, and PCI collisions that can add to a poor SINR."""
+        verdict = self.verdict(checks)
+        holding = [check.cause.name for check in checks if check.status == "holds"]
+        names = [name for name in holding if not verdict or name != verdict.name]
+        if "interference" in holding:
+            # Mod 3 sets LTE's reference signals and NR's PSS; mod 4 sets NR's PBCH DMRS.
+            on_lte = typical(self.scenario.log.generation[self.drop.rows]) == 4
+            for modulus in (3,) if on_lte else (3, 4):
+                result = same_residue(self.scenario, self.drop, self.limits, modulus)
+                if isinstance(result, Measurement) and result.crossed:
+                    names.append(f"pci_mod{modulus}_collision")
+        return tuple(names)
 
     def nearest_label(self, checks: Sequence[Check]) -> str:
         """The option to box when none holds."""

@@ -1,42 +1,79 @@
-"""Walks the chain in words: the symptom, each check, the causal path and the box."""
+"""Walks the chain in words: the symptom, each check, the causal path, the fix and the box."""
 
 from collections.abc import Sequence
 
 from cellsleuth.causes.catalogue import Cause
 from cellsleuth.causes.chain import Chain, Check
+from cellsleuth.causes.fixes import Fix
 from cellsleuth.causes.graph import causal_path
+from cellsleuth.drive.values import rate
+from cellsleuth.tools.contrast import Factor
+from cellsleuth.tools.declare import Unknown
 
 
-def explain(chain: Chain, checks: Sequence[Check], cause: Cause | None, label: str | None) -> str:
-    lines = [symptom(chain), *(_step(chain, check, cause) for check in checks)]
+def explain(
+    chain: Chain,
+    checks: Sequence[Check],
+    factors: Sequence[Factor],
+    label: str | None,
+    fix: Fix | None,
+) -> str:
+    cause = chain.verdict(checks)
+    lines = [_symptom(chain), changed_factors(factors)]
+    lines += [_step(chain, check, cause) for check in checks if check.status != "unknown"]
+    lines += [f"- {line}" for line in _unknowns(checks)]
     if cause:
         lines.append(f"The root cause is {cause.title}: {' -> '.join(causal_path(cause.title))}.")
     elif label:
         lines.append(f"The cause is undetermined: no option holds. The nearest is {label}.")
     else:
         lines.append("The cause is undetermined: no check holds.")
+    lines += [f"Fix: {fix.action}"] if fix else []
     return "\n".join([*lines, f"\\boxed{{{label}}}"] if label else lines)
 
 
-def symptom(chain: Chain) -> str:
+def changed_factors(factors: Sequence[Factor]) -> str:
+    worse = [f"{f.title} {f.good:g} to {f.during:g}" for f in factors if f.worse]
+    groups = {
+        "worse": worse,
+        "unchanged": [factor.title for factor in factors if factor.worse is False],
+        "not known": [factor.title for factor in factors if factor.worse is None],
+    }
+    parts = [f"{name}: {', '.join(titles)}" for name, titles in groups.items() if titles]
+    return f"Against the good level, {'; '.join(parts)}."
+
+
+def _unknowns(checks: Sequence[Check]) -> list[str]:
+    """What is missing, and the causes that it would settle."""
+    titles: dict[str, list[str]] = {}
+    for check in checks:
+        if isinstance(check.result, Unknown):
+            titles.setdefault(check.result.needs, []).append(check.cause.title)
+    return [f"Unknown without {needs}: {', '.join(names)}." for needs, names in titles.items()]
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def _symptom(chain: Chain) -> str:
     drop = chain.drop
     samples = f"{drop.rows.size} sample{'' if drop.rows.size == 1 else 's'}"
-    cell = "" if drop.pci is None else f" The serving cell is PCI {drop.pci}."
+    cell = f" The serving cell is {drop.cell}." if drop.cell else ""
     return (
         f"Throughput is under {chain.scenario.threshold_mbps:g} Mbps on {samples} from "
-        f"{drop.start:%H:%M:%S} to {drop.end:%H:%M:%S}, at {drop.mean_mbps:.0f} Mbps on average."
+        f"{drop.start:%H:%M:%S} to {drop.end:%H:%M:%S}, at {rate(drop.mean_mbps)} Mbps on average."
         f"{cell}"
     )
 
 
 def _step(chain: Chain, check: Check, verdict: Cause | None) -> str:
-    if check.status != "holds":
-        outcome = "Unknown" if check.status == "unknown" else "Ruled out"
+    if check.status == "ruled_out":
+        outcome = "Ruled out"
     elif check.cause == verdict:
         outcome = "Holds"
     elif chain.label(check.cause):
         outcome = "Holds, but ranks lower"
     else:
         outcome = "Holds, but is not an option"
-    finding = check.finding
-    return f"- {outcome}: {check.cause.title}. {finding[0].upper()}{finding[1:]}."
+    return f"- {outcome}: {check.cause.title}. {sentence(check.finding)}"

@@ -19,7 +19,10 @@ _EFFECTS = (
     ("poor channel estimates", "lower MCS and rank"),
     ("phone on the weaker link", "lower MCS and rank"),
     ("lower MCS and rank", SYMPTOM),
-    ("repeated interruptions", SYMPTOM),
+    ("phone stuck on the weaker cell", "co-channel interference"),
+    ("narrower carrier", SYMPTOM),
+    ("fewer grants", SYMPTOM),
+    ("interruptions", SYMPTOM),
     ("small share of the carrier", SYMPTOM),
 )
 

@@ -53,8 +53,9 @@ def _over_default(data: dict[str, Any]) -> Profile:
             if name not in known:
                 raise ValueError(f"{name} is not one of {', '.join(known)}")
     for name, value in limits.items():
-        highest = 1 if name == "lasting_share" else 1e6
-        if type(value) not in (int, float) or not 0 < value <= highest:
-            raise ValueError(f"{name} must be a number above 0 and at most {highest:.0f}")
+        lowest = -200 if name.endswith(("_db", "_dbm")) else 0
+        highest = 1 if name.endswith(("_share", "_failure")) else 1e6
+        if type(value) not in (int, float) or not lowest < value <= highest:
+            raise ValueError(f"{name} must be a number above {lowest} and at most {highest:.0f}")
     ranked = dict.fromkeys([*(BY_NAME[name] for name in order), *default.order])
     return Profile(tuple(ranked), Limits(**vars(default.limits) | limits))

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 MODES = "agent", "plain", "rules"
 
@@ -14,7 +15,7 @@ def parser() -> ArgumentParser:
     root.add_argument("--version", action="version", version=version("cellsleuth"))
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, purpose, add_arguments in (
-        ("diagnose", "find the root cause of the drop in a question", _diagnose),
+        ("diagnose", "find the root cause of each drop in a log or a question", _diagnose),
         ("eval", "answer a dataset of questions, and score the answers", _eval),
         ("simulate", "write drives with known faults", _simulate),
         ("traces", "write training conversations from simulated drives", _traces),
@@ -26,8 +27,23 @@ def parser() -> ArgumentParser:
 
 def _diagnose(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("input", type=Path, metavar="INPUT", help="a text file that holds one question")
-    add("--threshold", type=float, metavar="MBPS", help="the target, if the question states none")
+    add("inputs", type=Path, nargs="+", metavar="INPUT", help="a drive log, or a question")
+    add("--cells", type=Path, metavar="F", help="the cell table")
+    add("--config", type=Path, metavar="F", help="the cells' handover and PDCCH settings")
+    add("--signaling", type=Path, metavar="F", help="a table of signalling events")
+    add("--threshold", type=float, metavar="MBPS", help="the target (default: half the good level)")
+    column: dict[str, Any] = {
+        "type": _column,
+        "action": "append",
+        "default": [],
+        "metavar": "FIELD=HEADER",
+    }
+    add("--column", **column, help='name a column, as in throughput="App rate DL [kbps]"')
+    add("--columns", type=Path, metavar="F", help="the same, as lines of a TOML file")
+    add("--date-order", choices=("dmy", "mdy"), help="for dates such as 03/04/2026")
+    what_if: dict[str, Any] = {"action": "append", "default": [], "metavar": "PCI:SETTING=VALUE"}
+    add("--what-if", **what_if, help="rerun the checks with a change, as in 455:downtilt=4")
+    add("--explain", action="store_true", help="show every check of every drop in a log")
     add("--json", action="store_true", help="print the result as JSON")
     add("--mode", choices=MODES, default="agent", help="default: agent")
     _model(command)
@@ -56,12 +72,15 @@ def _simulate(command: ArgumentParser) -> None:
         "--out",
         type=Path,
         metavar="F",
-        help=".txt for a question (default: print it), .csv for a log and its cell table, "
+        help=".txt for a question (default: print it), .csv for a log with its tables, "
         ".jsonl for labelled questions",
     )
-    add("--fault", help="a cause's code or name, or none (default: each in turn, by seed)")
+    add("--fault", help="a cause's code or name, or none (default: C1 to C8 in turn, by seed)")
     add("--seed", type=_natural, default=0, help="default: 0")
     add("--count", type=_positive, default=1, help="questions in a .jsonl file (default: 1)")
+    add("--minutes", type=_positive, help="write a long .csv drive, and list its faults")
+    add("--faults", type=_natural, default=0, help="in a long drive (default: 0)")
+    add("--cells", type=_natural, default=0, help="fill the .csv cell table up to this many")
 
 
 def _traces(command: ArgumentParser) -> None:
@@ -81,6 +100,13 @@ def _train(command: ArgumentParser) -> None:
     add("--learning-rate", type=float, default=1e-3, help="default: 0.001")
     add("--rank", type=_positive, default=16, help="of a new adapter (default: 16)")
     add("--seed", type=_natural, default=0, help="default: 0")
+
+
+def _column(text: str) -> tuple[str, str]:
+    field, _, header = text.partition("=")
+    if not header.strip():
+        raise ArgumentTypeError(f"{text} is not FIELD=HEADER")
+    return field.strip(), header.strip()
 
 
 def _modes(text: str) -> list[str]:

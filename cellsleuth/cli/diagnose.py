@@ -2,20 +2,60 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tqdm import tqdm
 
 import cellsleuth
+from cellsleuth.causes.chain import Chain, Check
+from cellsleuth.causes.changes import parse_change, what_if
+from cellsleuth.causes.profile import load_profile
 from cellsleuth.cli import printable
+from cellsleuth.drive.reading import read_mapping
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.graphs.modes import diagnose_scenario, solver
+from cellsleuth.graphs.result import Diagnosis
 from cellsleuth.report.document import as_json
 from cellsleuth.report.terminal import as_text, check_line
 
 
 def run(arguments: Namespace) -> None:
-    diagnosis = cellsleuth.diagnose(
-        cellsleuth.load(arguments.input, threshold_mbps=arguments.threshold),
-        mode=arguments.mode,
-        model=arguments.model,
-        base_url=arguments.base_url,
-        profile=arguments.profile,
-        on_check=lambda check: print(check_line(check), file=sys.stderr),
+    diagnoses = [_diagnose(_load(path, arguments), arguments) for path in arguments.inputs]
+    text = (
+        as_json(diagnoses) if arguments.json else printable(as_text(diagnoses, arguments.explain))
     )
-    print(as_json(diagnosis) if arguments.json else printable(as_text(diagnosis)))
+    print(text)
+
+
+def _load(path: Path, arguments: Namespace) -> Scenario:
+    mapped = read_mapping(arguments.columns) if arguments.columns else {}
+    scenario = cellsleuth.load(
+        path,
+        cells=arguments.cells,
+        config=arguments.config,
+        signaling=arguments.signaling,
+        threshold_mbps=arguments.threshold,
+        columns=mapped | dict(arguments.column),
+        date_order=arguments.date_order,
+    )
+    for change in arguments.what_if:
+        scenario = what_if(scenario, parse_change(change))
+    return scenario
+
+
+def _diagnose(scenario: Scenario, arguments: Namespace) -> Diagnosis:
+    """A question shows each check as it runs, and a log shows a bar over its drops."""
+
+    def show(check: Check) -> None:
+        if check.status != "unknown" or not check.cause.tool.lacks(scenario):
+            print(check_line(check), file=sys.stderr)
+
+    def bar(chains: Sequence[Chain]) -> Iterable[Chain]:
+        return tqdm(chains, printable(scenario.source.name), unit="drop", leave=False, delay=0.5)
+
+    profile = load_profile(arguments.profile)
+    solve = solver(arguments.mode, arguments.model, arguments.base_url)
+    if scenario.question:
+        return diagnose_scenario(scenario, solve, profile, on_check=show)
+    return diagnose_scenario(scenario, solve, profile, progress=bar)

@@ -2,19 +2,28 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.resources import files
 
 from cellsleuth.errors import InputError
 
-_DATA = tomllib.loads(files(__package__).joinpath("columns.toml").read_text(encoding="utf-8"))
-_NAMES = {field: re.compile(pattern) for field, pattern in _DATA["names"].items()}
-_BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
-_LONGEST_HEADER = 200
+DATA = tomllib.loads(files(__package__).joinpath("columns.toml").read_text(encoding="utf-8"))
+UNITS: dict[str, dict[str, float]] = DATA["units"]
+FIELDS = tuple(DATA["names"])
 
-UNITS: dict[str, dict[str, float]] = _DATA["units"]
-RANGES: dict[str, list[float]] = _DATA["ranges"]
+_PATTERNS = [
+    (field, priority, re.compile(pattern.format(**DATA["prefixes"])))
+    for field, patterns in DATA["names"].items()
+    for priority, pattern in enumerate(patterns)
+]
+_UNIT = "|".join(re.escape(unit) for units in UNITS.values() for unit in units if unit)
+_STATED_UNIT = re.compile(rf"[(\[] ?({_UNIT}) ?[)\]]|[ _]({_UNIT})$")
+_BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_LONGEST_HEADER = 200
+_NAMED_BY_USER = -1
+_LOOSE = 100
 
 
 @dataclass(frozen=True)
@@ -24,32 +33,76 @@ class Column:
     rank: int
     """Which neighbour the column describes, or 0."""
     unit: str
+    priority: int
+    """Of several columns for a field, the lowest is used."""
+    index: int = 0
 
-    def scale(self) -> float:
-        """The factor to the field's own unit."""
-        factors = UNITS.get(self.field)
-        if factors is None:
-            return 1
-        if self.unit not in factors:
-            known = ", ".join(filter(None, factors))
-            raise InputError(
-                f'The column "{self.header}" has no known unit. '
-                f"Put one of these in brackets after its name: {known}."
-            )
-        return factors[self.unit]
+    @property
+    def quantity(self) -> str:
+        """The field whose units and range apply."""
+        return (
+            "throughput_mbps" if self.field == "carrier_mbps" else self.field.removeprefix("lte_")
+        )
+
+    @property
+    def described(self) -> str:
+        stated = self.unit in self.header.casefold()
+        return self.header if stated else f"{self.header} [{self.unit}]"
+
+
+def map_header(header: Sequence[str], named: Mapping[str, str] | None = None) -> tuple[Column, ...]:
+    """`named` gives fields their header, with a unit in brackets if that states none."""
+    return _map_header(tuple(header), tuple((named or {}).items()))
 
 
 def recognise(header: str) -> Column | None:
-    return _recognise(header) if len(header) <= _LONGEST_HEADER else None
+    return _recognise(header) if 0 < len(header) <= _LONGEST_HEADER else None
+
+
+def field_named(key: str) -> tuple[str, int]:
+    """The field and neighbour rank that a user's word stands for, such as rsrp or n2_pci."""
+    if key in FIELDS:
+        return key, int(key.startswith("neighbor_"))
+    if column := recognise(key):
+        return column.field, column.rank
+    raise InputError(f'"{key}" is not a field. The fields are {", ".join(FIELDS)}.')
+
+
+@lru_cache(maxsize=64)
+def _map_header(header: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> tuple[Column, ...]:
+    names = {_split(name)[0] for name in header if len(name) <= _LONGEST_HEADER}
+    layouts = (layout for layout in DATA["layouts"] if names.issuperset(layout["signature"]))
+    units: dict[str, str] = next((layout["units"] for layout in layouts), {})
+    columns = {
+        index: replace(column, index=index, unit=column.unit or units.get(column.field, ""))
+        for index, name in enumerate(header)
+        if (column := recognise(name))
+    }
+    for key, given in named:
+        name, unit = _split(given)
+        exact = [i for i, text in enumerate(header) if text.casefold() == given.casefold()]
+        for index in exact or [i for i, text in enumerate(header) if _split(text)[0] == name]:
+            field, rank = field_named(key)
+            stated = unit or _split(header[index])[1] or units.get(field, "")
+            columns[index] = Column(header[index], field, rank, stated, _NAMED_BY_USER, index)
+    return tuple(columns.values())
 
 
 @lru_cache(maxsize=4096)
 def _recognise(header: str) -> Column | None:
-    lowered = header.casefold()
-    name = " ".join(re.findall(r"[^\W_]+", _BRACKETS.sub(" ", lowered)))
-    for field, pattern in _NAMES.items():
-        if match := pattern.fullmatch(name):
-            units = _BRACKETS.findall(lowered)
-            rank = int(match[1]) if match.lastindex else 0
-            return Column(header, field, rank, units[-1].strip() if units else "")
+    name, unit = _split(header)
+    # A remark in brackets may be ignored, where no column matches with it.
+    for words, penalty in ((name, 0), (_split(_BRACKETS.sub(" ", header))[0], _LOOSE)):
+        for field, priority, pattern in _PATTERNS:
+            if match := pattern.fullmatch(words):
+                rank = int(match[1]) if match.lastindex else 0
+                return Column(header, field, rank, unit, priority + penalty)
     return None
+
+
+def _split(header: str) -> tuple[str, str]:
+    """A header's words, and its unit."""
+    lowered = header.casefold().strip()
+    units = _STATED_UNIT.findall(lowered)
+    words = re.findall(r"[^\W_]+", _STATED_UNIT.sub(" ", lowered))
+    return " ".join(words), "".join(units[-1]) if units else ""

@@ -23,3 +23,9 @@ def distance_m(
 def depression_deg(antenna_height_m: float, ground_distance_m: ArrayLike) -> NDArray[np.float64]:
     """How far below the horizon the antenna sees the phone, on level ground."""
     return np.asarray(np.degrees(np.arctan2(antenna_height_m - PHONE_HEIGHT_M, ground_distance_m)))
+
+
+def blank_null_island(longitude: NDArray[np.float64], latitude: NDArray[np.float64]) -> None:
+    """Receivers without a fix, and site sheets without a survey, write 0, 0."""
+    unknown = (longitude == 0) & (latitude == 0)
+    longitude[unknown] = latitude[unknown] = np.nan

@@ -2,53 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from functools import cached_property
-from math import isnan, nan
+from math import nan
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cellsleuth.drive.geometry import distance_m
-
-Floats = NDArray[np.float64]
-Rows = NDArray[np.intp]
-
-EPOCH = datetime(1970, 1, 1)
-
-
-@dataclass(frozen=True)
-class Log:
-    """Samples in time order. NaN is a missing value; neighbours have one column each."""
-
-    time_s: Floats
-    throughput_mbps: Floats
-    longitude: Floats
-    latitude: Floats
-    speed_kmh: Floats
-    pci: Floats
-    rsrp_dbm: Floats
-    sinr_db: Floats
-    prb: Floats
-    neighbor_pci: Floats
-    neighbor_rsrp_dbm: Floats
-
-    def clock(self, row: int) -> datetime:
-        """The time of a sample, on the log's own clock."""
-        return EPOCH + timedelta(seconds=float(self.time_s[row]))
-
-
-@dataclass(frozen=True)
-class Cell:
-    pci: int
-    site: str = ""
-    longitude: float = nan
-    latitude: float = nan
-    height_m: float = nan
-    azimuth_deg: float = nan
-    downtilt_deg: float = nan
-    vertical_beamwidth_deg: float = nan
-    arfcn: float = nan
+from cellsleuth.drive.log import Floats, Log, Rows, known
+from cellsleuth.drive.network import Cell, Network, Settings
 
 
 @dataclass(frozen=True)
@@ -59,39 +19,89 @@ class Option:
     text: str
 
 
+@dataclass(frozen=True, order=True)
+class Event:
+    time_s: float
+    kind: str
+    """A key under [events] in columns.toml."""
+    name: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """How a file was read."""
+
+    name: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """For each measurement, the header and the unit that it was read in."""
+    start_s: float = nan
+    end_s: float = nan
+    mean_mbps: float = nan
+    target: str = "given"
+    """Where the throughput target came from, in words."""
+
+
 @dataclass(frozen=True)
 class Scenario:
     log: Log
     cells: tuple[Cell, ...]
     threshold_mbps: float
+    settings: tuple[Settings, ...] = ()
+    events: tuple[Event, ...] | None = None
+    """In time order. None if no signalling was recorded."""
     options: tuple[Option, ...] = ()
     question: str = field(default="", repr=False)
+    """The whole text of a question. Empty for a log."""
     notes: tuple[str, ...] = ()
+    source: Source = Source()
 
-    def cell(self, pci: float, row: int) -> Cell | None:
-        """The cell that a PCI means at a sample: networks reuse PCIs, so the nearest one."""
-        cells = self._cells_by_pci.get(pci, [])
-        if len(cells) < 2:
-            return cells[0] if cells else None
-        here = self.log.longitude[row], self.log.latitude[row]
-        distances = [float(distance_m(*here, cell.longitude, cell.latitude)) for cell in cells]
-        if any(map(isnan, distances)):
-            return None
-        return cells[distances.index(min(distances))]
+    def cell(self, pci: float, row: int, arfcn: float | None = None) -> Cell | None:
+        """The nearest cell with this PCI at a sample, on the serving frequency by default."""
+        log = self.log
+        frequency = log.arfcn[row] if arfcn is None else arfcn
+        return self._network.cell(pci, log.longitude[row], log.latitude[row], frequency)
+
+    def settings_of(self, pci: float, row: int) -> Settings | None:
+        cell = self.cell(pci, row)
+        return self._network.settings(pci, self.log.arfcn[row], cell.site if cell else "")
+
+    def events_between(self, start_s: float, end_s: float) -> tuple[Event, ...]:
+        first, last = np.searchsorted(self._events_s, (start_s - 1e-3, end_s + 1e-3))
+        return (self.events or ())[first:last]
+
+    @cached_property
+    def good_speeds_kmh(self) -> Floats:
+        return np.sort(known(self.log.speed_kmh[self.good_rows]))
 
     @cached_property
     def good_rows(self) -> Rows:
         return np.flatnonzero(self.log.throughput_mbps >= self.threshold_mbps)
 
     @cached_property
-    def recorded(self) -> frozenset[str]:
-        """The log's fields that hold any value, and "cells" if there is a cell table."""
-        fields = {name for name, values in vars(self.log).items() if not np.isnan(values).all()}
-        return frozenset(fields | {"cells"} if self.cells else fields)
+    def served_generation(self) -> float:
+        """The oldest technology on which throughput is usually good, or else the newest seen."""
+        generation, good = self.log.generation, self.log.throughput_mbps >= self.threshold_mbps
+        seen = np.unique(known(generation))
+        usual = (kind for kind in seen if good[generation == kind].mean() >= 0.5)
+        return float(next(usual, seen[-1] if seen.size else nan))
 
     @cached_property
-    def _cells_by_pci(self) -> Mapping[float, list[Cell]]:
-        index: dict[float, list[Cell]] = {}
-        for cell in self.cells:
-            index.setdefault(cell.pci, []).append(cell)
-        return index
+    def mobility_s(self) -> Floats:
+        """The time of every handover, of the serving cell or of its LTE anchor."""
+        signalled = [event.time_s for event in self.events or () if event.kind == "handover"]
+        anchor = self.log.changes_s(self.log.anchor_pci)
+        return np.sort(np.concatenate([self.log.handovers_s, anchor, signalled]))
+
+    @cached_property
+    def recorded(self) -> frozenset[str]:
+        """The log's measurements that hold any value, and the tables that are present."""
+        tables = {"cells": self.cells, "settings": self.settings, "events": self.events is not None}
+        return self.log.recorded | {name for name, present in tables.items() if present}
+
+    @cached_property
+    def _network(self) -> Network:
+        return Network(self.cells, self.settings)
+
+    @cached_property
+    def _events_s(self) -> Floats:
+        return np.array([event.time_s for event in self.events or ()])

@@ -1,32 +1,33 @@
-"""Numbers and times as people type them. What is ambiguous raises ValueError with the reason."""
+"""Numbers as people type them."""
 
 import re
-from datetime import datetime
+from contextlib import suppress
 from math import isfinite, nan
 
-from cellsleuth.drive.scenario import EPOCH
-
+SEPARATORS = "|\t;,"
 MISSING = frozenset({"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"})
 
 QUANTITY = r"(?<![\d.,])(\d{1,9}(?:[.,]\d{1,9}){0,3})"
 """A pattern that captures a number in a sentence, for `stated_number`."""
 
+_SWAPPED = str.maketrans(",.", ".,")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
 def number(text: str, decimal_comma: bool = False) -> float:
     """A table's value, or NaN for a blank."""
-    if text.casefold() in MISSING:
-        return nan
-    plain = re.sub(r"[\s']", "", text).replace("\u2212", "-")
-    if decimal_comma:
-        plain = plain.translate({ord(","): ".", ord("."): ","})
-    if _GROUPED.fullmatch(plain):
-        plain = plain.replace(",", "")
     try:
-        value = float(plain)
+        value = float(text.translate(_SWAPPED) if decimal_comma else text)
     except ValueError:
         value = nan
+    if isfinite(value):
+        return value
+    if text.casefold() in MISSING:
+        return nan
+    plain = re.sub(r"[\s'%]", "", text).replace("\u2212", "-")
+    plain = plain.translate(_SWAPPED) if decimal_comma else plain
+    with suppress(ValueError):
+        value = float(plain.replace(",", "") if _GROUPED.fullmatch(plain) else plain)
     if not isfinite(value):
         raise ValueError("is not a number")
     return value
@@ -45,30 +46,6 @@ def stated_number(text: str) -> float:
         return nan
 
 
-def seconds(text: str) -> float:
-    """A time as seconds on the log's own clock. A UTC offset is applied, then dropped."""
-    if re.fullmatch(r"\d{10}(\.\d+)?", text):
-        return float(text)
-    if re.fullmatch(r"\d{13}", text):
-        return int(text) / 1000
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        moment = _spelled_time(text)
-    return moment.timestamp() if moment.tzinfo else (moment - EPOCH).total_seconds()
-
-
-def _spelled_time(text: str) -> datetime:
-    from dateutil.parser import parse
-
-    if ":" not in text or len(text) > 64:
-        raise ValueError("is not a time such as 2026-03-14 09:30:00")
-    try:
-        month_first = parse(text, default=EPOCH, ignoretz=True)
-        day_first = parse(text, default=EPOCH, ignoretz=True, dayfirst=not text[:4].isdigit())
-    except (ValueError, ArithmeticError):
-        raise ValueError("is not a time such as 2026-03-14 09:30:00") from None
-    # No country writes the month first with dots.
-    if month_first != day_first and not re.match(r"\d\d?\.\d\d?\.", text):
-        raise ValueError("could be day first or month first; write the year first")
-    return day_first
+def rate(mbps: float) -> str:
+    """A throughput for a person: three significant figures, and never an exponent."""
+    return f"{mbps:.0f}" if mbps >= 100 else f"{round(mbps, 1 if mbps >= 10 else 2):g}"

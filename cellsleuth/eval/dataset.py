@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cellsleuth.agent.boxes import last_box
-from cellsleuth.drive.tables import SEPARATORS
+from cellsleuth.drive.values import SEPARATORS
 from cellsleuth.errors import InputError
 from cellsleuth.files import read_text
 

@@ -16,7 +16,7 @@ from cellsleuth.causes.chain import Chain, Status, build_chain
 from cellsleuth.causes.profile import default_profile
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.simulate.drives import simulate
-from cellsleuth.simulate.faults import FAULTS
+from cellsleuth.simulate.write import CLASSIC
 from cellsleuth.tools.declare import Result, Unknown
 
 # Seeds below this are left for examples, tests and evaluation.
@@ -45,7 +45,8 @@ def cases(seed: int) -> Iterator[Chain]:
 
 def _driven(random: Random) -> Chain:
     seed = FIRST_TRAINING_SEED + random.randrange(10**12)
-    scenario = simulate(seed, random.choice(list(FAULTS)))
+    # As a question, all of its low samples are one drop.
+    scenario = replace(simulate(seed, random.choice(CLASSIC)), question="simulated")
     if random.random() < 0.3:
         target = random.randrange(580, 700, 10)
         if (scenario.log.throughput_mbps < target).any():
@@ -59,11 +60,12 @@ def _driven(random: Random) -> Chain:
     if random.random() < 0.2:
         scenario = replace(scenario, cells=tuple(random.sample(scenario.cells, 2)))
     chain = build_chain(scenario, find_drops(scenario)[0], default_profile())
+    chain = replace(chain, causes=tuple(cause for cause in chain.causes if cause.name in CLASSIC))
     if random.random() < 0.3:
         scaled = {
             name: float(f"{value * random.uniform(0.5, 2):.2g}")
             for name, value in vars(chain.limits).items()
-            if name != "lasting_share"
+            if value > 0 and name != "lasting_share"
         }
         chain = replace(chain, limits=replace(chain.limits, **scaled))
     if random.random() < 0.2:
@@ -93,7 +95,9 @@ def _pinned(chain: Chain, pool: Pool, random: Random) -> Chain:
         if position == winner or (position > winner and random.random() < 0.45):
             status = "holds"
         result = _varied(random.choice(pool[cause.name, status]), random)
-        return replace(cause, tool=replace(cause.tool, function=lambda *_, **__: result, needs=()))
+        return replace(
+            cause, tool=replace(cause.tool, function=lambda *_, **__: result, needs=(), radio=False)
+        )
 
     return replace(chain, causes=tuple(pin(*entry) for entry in enumerate(chain.causes)))
 

@@ -40,7 +40,13 @@ class Case:
 
     @cached_property
     def candidates(self) -> tuple[Cause, ...]:
-        return tuple(cause for cause in self.chain.candidates() if self.may_ask(cause.name))
+        """Empty where the rules must decide, as the cause is one that the model never learned."""
+        candidates = self.chain.candidates()
+        trained = tuple(cause for cause in candidates if self.may_ask(cause.name))
+        if trained == candidates:
+            return trained
+        cause = self.chain.verdict([self.chain.check(candidate) for candidate in candidates])
+        return trained if cause is None or cause in trained else ()
 
     @property
     def max_turns(self) -> int:
@@ -147,7 +153,7 @@ def explain(state: State, runtime: Runtime[Case]) -> Update:
     case = runtime.context
     verdict = decide(case.chain, state.checks, case.on_check)
     if reason := _why_rules_decide(state, case, verdict.cause):
-        verdict = replace(verdict, notes=(*verdict.notes, f"The rules decided, as {reason}."))
+        verdict = replace(verdict, notes=(*verdict.notes, f"The rules decided where {reason}."))
     else:
         verdict = replace(verdict, decided_by="reflection" if state.answers[1:] else "model")
     first = state.answers[0] if state.answers else None
@@ -158,7 +164,7 @@ def explain(state: State, runtime: Runtime[Case]) -> Update:
 
 def _why_rules_decide(state: State, case: Case, cause: str) -> str | None:
     if not case.may_ask(cause):
-        return f"the model was not trained on {cause}"
+        return "the model was not trained on the cause"
     if not case.candidates:
         return "there was no candidate for the model to check"
     if state.objection and len(state.answers) == MAX_ANSWERS:

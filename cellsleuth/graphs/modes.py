@@ -1,11 +1,11 @@
 """Diagnoses a whole scenario in one of the modes. `rules` imports no model library."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, get_args
 
 from cellsleuth.causes.chain import Chain, build_chain
 from cellsleuth.causes.profile import Profile
-from cellsleuth.drive.drops import find_drops
+from cellsleuth.drive.drops import find_drops, find_pauses
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.result import Diagnosis, OnCheck, Verdict
@@ -34,11 +34,22 @@ def solver(mode: Mode, model: "str | BaseChatModel | None", base_url: str | None
 
 
 def diagnose_scenario(
-    scenario: Scenario, solve: Solver, profile: Profile, on_check: OnCheck | None = None
+    scenario: Scenario,
+    solve: Solver,
+    profile: Profile,
+    on_check: OnCheck | None = None,
+    progress: Callable[[Sequence[Chain]], Iterable[Chain]] = iter,
 ) -> Diagnosis:
     chains = [build_chain(scenario, drop, profile) for drop in find_drops(scenario)]
-    verdicts = tuple(solve(chain, on_check or (lambda _: None)) for chain in chains)
+    verdicts = tuple(solve(chain, on_check or (lambda _: None)) for chain in progress(chains))
     notes = [*scenario.notes, *(note for verdict in verdicts for note in verdict.notes)]
     if not verdicts:
-        notes.append(f"Throughput never falls below {scenario.threshold_mbps:g} Mbps.")
-    return Diagnosis(scenario.threshold_mbps, tuple(dict.fromkeys(notes)), verdicts)
+        notes.append(f"Throughput has no drop below {scenario.threshold_mbps:g} Mbps.")
+    return Diagnosis(
+        scenario.threshold_mbps,
+        tuple(dict.fromkeys(notes)),
+        verdicts,
+        find_pauses(scenario),
+        scenario.source,
+        is_question=bool(scenario.question),
+    )

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from cellsleuth.causes.chain import Check
-from cellsleuth.drive.drops import Drop
+from cellsleuth.causes.fixes import Fix
+from cellsleuth.drive.drops import Drop, Pause
+from cellsleuth.drive.scenario import Source
+from cellsleuth.tools.contrast import Factor
 
 if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage
@@ -26,6 +29,13 @@ class Verdict:
     decided_by: DecidedBy
     checks: tuple[Check, ...]
     explanation: str
+    factors: tuple[Factor, ...] = ()
+    """Grants, PRBs, MCS, rank, BLER and carriers, against the good level."""
+    contributing: tuple[str, ...] = ()
+    fix: Fix | None = None
+    place: tuple[float, float] | None = None
+    """Latitude and longitude."""
+    site: str = ""
     first_cause: str | None = None
     """The model's first answer. None if no model ran, or its first answer had no usable box."""
     first_label: str | None = None
@@ -38,3 +48,6 @@ class Diagnosis:
     threshold_mbps: float
     notes: tuple[str, ...]
     drops: tuple[Verdict, ...]
+    pauses: tuple[Pause, ...]
+    source: Source
+    is_question: bool

@@ -3,11 +3,14 @@
 from cellsleuth.causes.catalogue import UNDETERMINED
 from cellsleuth.causes.chain import Chain
 from cellsleuth.causes.explain import explain
+from cellsleuth.drive.drops import place
 from cellsleuth.graphs.result import Checks, OnCheck, Verdict
+from cellsleuth.tools.contrast import factors
 
 
 def decide(chain: Chain, done: Checks, on_check: OnCheck) -> Verdict:
     """Runs the checks that are not yet done, so that the result shows every cause."""
+    scenario, drop = chain.scenario, chain.drop
     checks = []
     for candidate in chain.causes:
         check = done.get(candidate.name)
@@ -19,12 +22,25 @@ def decide(chain: Chain, done: Checks, on_check: OnCheck) -> Verdict:
     if cause:
         label = chain.label(cause)
     else:
-        label = chain.nearest_label(checks) if chain.scenario.options else None
+        label = chain.nearest_label(checks) if scenario.options else None
     notes = tuple(
         f"Option {choice.label} was not checked, as it matches no known cause: {choice.text[:200]}"
         for choice in chain.choices
         if not choice.causes
     )
-    name = cause.name if cause else UNDETERMINED
-    explanation = explain(chain, checks, cause, label)
-    return Verdict(chain.drop, name, label, "rules", tuple(checks), explanation, notes=notes)
+    changed, fix = factors(scenario, drop), chain.fix(checks)
+    cell = None if drop.pci is None else scenario.cell(drop.pci, drop.served_rows[0])
+    return Verdict(
+        drop,
+        cause.name if cause else UNDETERMINED,
+        label,
+        "rules",
+        tuple(checks),
+        explain(chain, checks, changed, label, fix),
+        changed,
+        chain.contributing(checks),
+        fix,
+        place(scenario.log, drop),
+        cell.site if cell else "",
+        notes=notes,
+    )

@@ -1,22 +1,59 @@
 """A diagnosis as the JSON document of `diagnose --json`."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from math import isnan
 
 from cellsleuth.causes.chain import Check
+from cellsleuth.drive.log import clock
 from cellsleuth.graphs.result import Diagnosis, Verdict
+from cellsleuth.report.summary import ranked_losses
 from cellsleuth.tools.declare import Unknown
 
 SCHEMA = 1
 
 
-def as_json(diagnosis: Diagnosis) -> str:
+def as_json(diagnoses: Sequence[Diagnosis]) -> str:
+    targets = {diagnosis.threshold_mbps for diagnosis in diagnoses}
+    several = len(diagnoses) > 1
     document = {
         "schema": SCHEMA,
-        "threshold_mbps": diagnosis.threshold_mbps,
-        "notes": diagnosis.notes,
-        "drops": [_drop(verdict) for verdict in diagnosis.drops],
+        "threshold_mbps": targets.pop() if len(targets) == 1 else None,
+        "notes": [f"{d.source.name}: " * several + note for d in diagnoses for note in d.notes],
+        "logs": [_log(diagnosis) for diagnosis in diagnoses],
+        "drops": [{"log": i} | _drop(v) for i, d in enumerate(diagnoses) for v in d.drops],
+        "summary": {
+            f"by_{by}": [asdict(loss) for loss in losses]
+            for by, losses in ranked_losses(diagnoses).items()
+        },
     }
     return json.dumps(document, indent=2, allow_nan=False)
+
+
+def _log(diagnosis: Diagnosis) -> dict[str, object]:
+    source = diagnosis.source
+    return {
+        "name": source.name,
+        "start": _time(source.start_s),
+        "end": _time(source.end_s),
+        "mean_mbps": _known(round(source.mean_mbps, 4)),
+        "threshold_mbps": diagnosis.threshold_mbps,
+        "threshold_source": source.target,
+        "columns": dict(source.columns),
+        "pauses": [
+            asdict(pause) | {"start": pause.start.isoformat(), "end": pause.end.isoformat()}
+            for pause in diagnosis.pauses
+        ],
+    }
+
+
+def _time(time_s: float) -> str | None:
+    return None if isnan(time_s) else clock(time_s).isoformat()
+
+
+def _known(value: float) -> float | None:
+    return None if isnan(value) else value
 
 
 def _drop(verdict: Verdict) -> dict[str, object]:
@@ -26,7 +63,10 @@ def _drop(verdict: Verdict) -> dict[str, object]:
         "end": drop.end.isoformat(),
         "samples": drop.rows.size,
         "mean_mbps": round(drop.mean_mbps, 2),
+        "seconds": drop.seconds,
         "pci": drop.pci,
+        "cell": drop.cell,
+        "place": verdict.place and dict(zip(("latitude", "longitude"), verdict.place, strict=True)),
         "cause": verdict.cause,
         "label": verdict.label,
         "decided_by": verdict.decided_by,
@@ -37,6 +77,12 @@ def _drop(verdict: Verdict) -> dict[str, object]:
             for message in verdict.messages
             for call in getattr(message, "tool_calls", ())
         ],
+        "contributing": verdict.contributing,
+        "factors": {
+            f.name: {"during": _known(f.during), "good": _known(f.good), "worse": f.worse}
+            for f in verdict.factors
+        },
+        "fix": verdict.fix and asdict(verdict.fix),
         "checks": [_check(check) for check in verdict.checks],
         "explanation": verdict.explanation,
     }

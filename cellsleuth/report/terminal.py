@@ -1,12 +1,19 @@
 """A diagnosis as text for a terminal."""
 
+from collections.abc import Sequence
 from textwrap import fill
 
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.chain import Check
+from cellsleuth.causes.explain import changed_factors, sentence
+from cellsleuth.drive.log import clock
+from cellsleuth.drive.values import rate
 from cellsleuth.graphs.result import Diagnosis, Verdict
+from cellsleuth.report.summary import ranked_losses
+from cellsleuth.tools.declare import Unknown
 
 _WIDTH = 100
+_TOP = 5
 _DECIDED = {
     "model": "the model",
     "reflection": "the model, on its second answer",
@@ -15,21 +22,107 @@ _DECIDED = {
 
 
 def check_line(check: Check) -> str:
-    return f"  {check.cause.tool.name:<20}{check.status.replace('_', ' ')}"
+    return f"  {check.cause.tool.name:<24}{check.status.replace('_', ' ')}"
 
 
-def as_text(diagnosis: Diagnosis) -> str:
-    notes = "\n".join(_wrapped(f"Note: {note}") for note in diagnosis.notes)
-    verdicts = [_verdict(verdict) for verdict in diagnosis.drops] or ["No drop found."]
-    return "\n\n".join(filter(None, [notes, *verdicts]))
+def as_text(diagnoses: Sequence[Diagnosis], explain: bool = False) -> str:
+    """A question gets its whole explanation. A log's drops get theirs if `explain` is set."""
+    parts = []
+    for diagnosis in diagnoses:
+        notes = "\n".join(_wrapped(f"Note: {note}") for note in diagnosis.notes)
+        if diagnosis.is_question:
+            drops = [_explained(verdict) for verdict in diagnosis.drops]
+            parts += [diagnosis.source.name * (len(diagnoses) > 1), notes]
+        else:
+            drops = [
+                _drop(n, verdict, explain) for n, verdict in enumerate(diagnosis.drops, start=1)
+            ]
+            parts += [_heading(diagnosis), notes, _pauses(diagnosis)]
+        parts += drops or ["No drop found: the drive is healthy."]
+    if len(diagnoses) > 1 or not diagnoses[0].is_question:
+        parts.append(_summary(diagnoses))
+    return "\n\n".join(filter(None, parts))
+
+
+def _heading(diagnosis: Diagnosis) -> str:
+    source = diagnosis.source
+    columns = "; ".join(f"{field} = {header}" for field, header in source.columns.items())
+    return (
+        f"{source.name}: {clock(source.start_s):%Y-%m-%d %H:%M:%S} "
+        f"to {clock(source.end_s):%H:%M:%S}, mean {rate(source.mean_mbps)} Mbps\n"
+        f"Target: {diagnosis.threshold_mbps:g} Mbps ({source.target})\n"
+        f"{_wrapped(f'Columns: {columns}')}"
+    )
+
+
+def _pauses(diagnosis: Diagnosis) -> str:
+    lines = []
+    for kind in dict.fromkeys(pause.kind for pause in diagnosis.pauses):
+        pauses = [pause for pause in diagnosis.pauses if pause.kind == kind]
+        listed = [f"{pause.start:%H:%M:%S} ({pause.seconds:.0f} s)" for pause in pauses[:_TOP]]
+        more = f" and {len(pauses) - _TOP} more" if len(pauses) > _TOP else ""
+        total = sum(pause.seconds for pause in pauses)
+        name = kind.replace("_", " ")
+        lines.append(_wrapped(f"Not counted, {name}: {total:.0f} s, at {', '.join(listed)}{more}"))
+    return "\n".join(lines)
 
 
 def _verdict(verdict: Verdict) -> str:
     cause = BY_NAME.get(verdict.cause)
     headline = f"{cause.title} ({verdict.label})" if cause else verdict.cause
+    return f"{headline}, decided by {_DECIDED[verdict.decided_by]}"
+
+
+def _explained(verdict: Verdict) -> str:
     explanation = "\n".join(map(_wrapped, verdict.explanation.splitlines()))
-    return f"Root cause: {headline}, decided by {_DECIDED[verdict.decided_by]}\n\n{explanation}"
+    return f"Root cause: {_verdict(verdict)}\n\n{explanation}"
 
 
-def _wrapped(line: str) -> str:
-    return fill(line, _WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+def _drop(number: int, verdict: Verdict, explain: bool) -> str:
+    drop = verdict.drop
+    on = f" on {drop.cell}" if drop.cell else ""
+    heading = (
+        f"Drop {number}, {drop.start:%H:%M:%S}, {round(drop.seconds, 1):g} s "
+        f"at {rate(drop.mean_mbps)} Mbps{on}: {_verdict(verdict)}"
+    )
+    lines = [
+        sentence(check.finding) for check in verdict.checks if check.cause.name == verdict.cause
+    ]
+    lines = [*(lines or [_would_settle(verdict)]), changed_factors(verdict.factors)]
+    if verdict.contributing:
+        lines.append(f"Contributing: {', '.join(verdict.contributing).replace('_', ' ')}.")
+    if verdict.fix:
+        lines.append(f"Fix: {verdict.fix.action}")
+    shown = verdict.explanation.splitlines() if explain else lines
+    return "\n".join([heading, *(_wrapped(line, "  ") for line in shown)])
+
+
+def _would_settle(verdict: Verdict) -> str:
+    results = [check.result for check in verdict.checks]
+    needs = dict.fromkeys(result.needs for result in results if isinstance(result, Unknown))
+    # "A and B" adds nothing to a list that has B alone.
+    listed = "; ".join(
+        need for need in needs if need.rpartition(" and ")[2] not in needs.keys() - {need}
+    )
+    return f"No check holds. These could settle it: {listed}." if listed else "No check holds."
+
+
+def _summary(diagnoses: Sequence[Diagnosis]) -> str:
+    parts = []
+    for by, losses in ranked_losses(diagnoses).items():
+        shown = losses if by == "cause" else losses[:_TOP]
+        width = max((len(loss.name) for loss in shown), default=0)
+        rows = [
+            f"  {loss.name:<{width}} {loss.seconds:7.1f} s "
+            + f"in {loss.drops} drop{'s' * (loss.drops > 1)}"
+            + ("" if by == "cause" else f", mostly {loss.cause}")
+            for loss in shown
+        ]
+        parts += ["\n".join([f"Time lost, by {by}", *rows])] if rows else []
+    return "\n\n".join(parts)
+
+
+def _wrapped(line: str, indent: str = "") -> str:
+    return fill(
+        line, _WIDTH, initial_indent=indent, subsequent_indent=f"{indent}  ", break_on_hyphens=False
+    )

@@ -1,18 +1,22 @@
 """One street block of a drive: its cells, and the conditions that a fault may change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from cellsleuth.drive.geometry import depression_deg
-from cellsleuth.drive.scenario import Floats
+from cellsleuth.drive.log import Flags, Floats
+from cellsleuth.drive.network import Settings
 from cellsleuth.simulate import radio
 
-SERVING, SECTOR, RIVAL, DISTANT = range(4)
-"""A block's cells: its own, a second on that mast, one on a nearby site and one far away."""
+SERVING, SECTOR, RIVAL, DISTANT, LOW_BAND = CELLS = range(5)
+"""A block's own cell, a second on that mast, one on a nearby site, one far away, and one on the
+mast's narrow second carrier."""
+
+WIDE_ARFCN, NARROW_ARFCN = 633_984, 428_000
 
 _LIGHT_ACTIVITY = 0.03
-_A3_MARGIN_DB = 3
 
 
 @dataclass
@@ -25,8 +29,10 @@ class Antenna:
     heading_deg: float
     downtilt_deg: float
     beamwidth_deg: float
-    site: int
-    pci: int
+    settings: Settings
+
+    def configure(self, **changes: Any) -> None:
+        self.settings = replace(self.settings, **changes)
 
     def mean_rsrp_dbm(self, road_m: Floats) -> Floats:
         along_m = road_m - self.x_m
@@ -49,7 +55,14 @@ class Block:
     """The seconds on which a fault acts."""
     speed_kmh: Floats
     prb: Floats
-    a3_margin_db: Floats
+    offered: Floats
+    """The share of the slots for which the server has data."""
+    pdcch_demand: Floats
+    """In symbols."""
+    floor_dbm: Floats
+    on_lte: Flags
+    disconnected: Flags
+    anchor_pause_s: Floats
     blockage_db: Floats
     activity: Floats
     layers: Floats
@@ -72,22 +85,27 @@ def healthy_block(index: int, start_m: float, pcis: list[int], rng: np.random.Ge
     length_m = float(speed_kmh.sum() / 3.6)
     side = float(rng.choice((-1, 1)))
 
-    def aimed(x_m: float, y_m: float, height_m: float, site: int, pci: int) -> Antenna:
+    def aimed(cell: int, x_m: float, y_m: float, height_m: float, site: int) -> Antenna:
         along_m = 0.7 * length_m - x_m
         heading = round(float(np.degrees(np.arctan2(-y_m, along_m))))
         tilt = round(float(depression_deg(height_m, np.hypot(along_m, y_m))))
+        settings = Settings(
+            pcis[cell],
+            site=str(5000 + 3 * index + site),
+            arfcn=NARROW_ARFCN if cell == LOW_BAND else WIDE_ARFCN,
+            a3_offset_db=3,
+            a3_hysteresis_db=1,
+            a2_threshold_dbm=-118,
+            pdcch_symbols=1,
+            neighbors=frozenset(pcis) - {pcis[cell]},
+        )
         beamwidth = float(rng.choice((6, 12)))
-        return Antenna(start_m + x_m, y_m, round(height_m, 1), heading, tilt, beamwidth, site, pci)
+        return Antenna(start_m + x_m, y_m, round(height_m, 1), heading, tilt, beamwidth, settings)
 
-    mast = -rng.uniform(100, 140), side * rng.uniform(30, 70), rng.uniform(18, 28), 3 * index
-    rival = rng.uniform(0, length_m), -side * rng.uniform(300, 500), rng.uniform(20, 40)
-    distant = rng.uniform(-500, 500), side * rng.uniform(1500, 3500), rng.uniform(45, 80)
-    antennas = [
-        aimed(*mast, pcis[SERVING]),
-        aimed(*mast, pcis[SECTOR]),
-        aimed(*rival, 3 * index + 1, pcis[RIVAL]),
-        aimed(*distant, 3 * index + 2, pcis[DISTANT]),
-    ]
+    mast = -rng.uniform(100, 140), side * rng.uniform(30, 70), rng.uniform(18, 28), 0
+    rival = rng.uniform(0, length_m), -side * rng.uniform(300, 500), rng.uniform(20, 40), 1
+    distant = rng.uniform(-500, 500), side * rng.uniform(1500, 3500), rng.uniform(45, 80), 2
+    antennas = [aimed(cell, *at) for cell, at in enumerate((mast, mast, rival, distant, mast))]
     antennas[SECTOR].heading_deg += side * 90
     shape = seconds, len(antennas)
     blockage_db = np.zeros(shape)
@@ -98,7 +116,12 @@ def healthy_block(index: int, start_m: float, pcis: list[int], rng: np.random.Ge
         stretch=slice(before, before + during),
         speed_kmh=speed_kmh,
         prb=rng.uniform(245, 270, seconds),
-        a3_margin_db=np.full(seconds, float(_A3_MARGIN_DB)),
+        offered=np.ones(seconds),
+        pdcch_demand=rng.uniform(0.5, 1.02, seconds),
+        floor_dbm=np.full(seconds, float(radio.FLOOR_DBM)),
+        on_lte=np.zeros(seconds, dtype=bool),
+        disconnected=np.zeros(seconds, dtype=bool),
+        anchor_pause_s=np.zeros(seconds),
         blockage_db=blockage_db,
         activity=np.full(shape, _LIGHT_ACTIVITY),
         layers=np.full(shape, 4.0),

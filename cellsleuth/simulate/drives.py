@@ -1,20 +1,27 @@
-"""Turns a seed and a fault into a drive: a log at 1 Hz and its cell table."""
+"""Turns a seed and a list of faults into a drive: a log at 1 Hz, its cells and its events."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cellsleuth.causes.changes import Change
 from cellsleuth.drive.geometry import EARTH_RADIUS_M
-from cellsleuth.drive.scenario import Cell, Floats, Log, Rows, Scenario
-from cellsleuth.simulate import radio
-from cellsleuth.simulate.block import SERVING, Block, healthy_block
+from cellsleuth.drive.log import Floats, make_log
+from cellsleuth.drive.network import Cell
+from cellsleuth.drive.scenario import Event, Scenario
+from cellsleuth.simulate.block import CELLS, WIDE_ARFCN, Antenna, Block, healthy_block
 from cellsleuth.simulate.faults import FAULTS
+from cellsleuth.simulate.phone import adjusted, measure
 
 TARGET_MBPS = 600.0
+BLOCK_S = 28
+"""The mean time that a block takes."""
 
-_NEIGHBORS = 3
-_AUDIBLE_DBM = -125
 _FIRST_START_S = 1_767_225_600  # 2026-01-01
+_REUSE_BLOCKS = 50
+_REUSE_M = 8000
+_AREA_M = 60_000
 
 
 @dataclass(frozen=True)
@@ -33,96 +40,123 @@ class Road:
         north = np.degrees(north_m / EARTH_RADIUS_M)
         return np.round(self.longitude + east, 6), np.round(self.latitude + north, 6)
 
-
-def simulate(seed: int, fault: str | None = None) -> Scenario:
-    """A drive through one block with a fault from `FAULTS`, or none.
-
-    Blocks are drawn until one is free of drops when healthy and has a drop with the fault, so
-    the fault is the cause of the drop. No check takes part in that choice.
-    """
-    draws = np.random.default_rng([seed, *(fault or "").encode()])
-    while True:
-        draw = int(draws.integers(2**63))
-        healthy = _drive(draw, None)
-        if healthy.log.throughput_mbps.min() < TARGET_MBPS:
-            continue
-        if fault is None:
-            return healthy
-        faulty = _drive(draw, fault)
-        if np.count_nonzero(faulty.log.throughput_mbps < TARGET_MBPS) >= 3:
-            return faulty
-
-
-def _drive(draw: int, fault: str | None) -> Scenario:
-    rng, fault_rng = np.random.default_rng(draw).spawn(2)
-    pcis = 30 * rng.integers(33, size=4) + rng.choice(30, size=4, replace=False)
-    block = healthy_block(int(rng.integers(1000)), 0, pcis.tolist(), rng)
-    if fault:
-        FAULTS[fault](block, fault_rng)
-    road = Road(rng.uniform(-170, 170), rng.uniform(-60, 60), int(rng.integers(360)))
-    return Scenario(_log(block, road, rng), _cells(block, road), TARGET_MBPS)
-
-
-def _log(block: Block, road: Road, rng: np.random.Generator) -> Log:
-    rsrp = _rsrp_dbm(block, rng)
-    serving = radio.serving_cells(rsrp, block.a3_margin_db)
-    rows = np.arange(serving.size)
-    sinr = radio.sinr_db(rsrp, serving, block.activity)
-    handover = np.diff(serving, prepend=serving[0]) != 0
-    layers = block.layers[rows, serving]
-    throughput = radio.throughput_mbps(sinr, block.prb, layers, block.speed_kmh, handover)
-    pcis = np.array([antenna.pci for antenna in block.antennas], dtype=np.float64)
-    longitude, latitude = road.place(block.road_m, 0)
-    neighbor_pci, neighbor_rsrp = _neighbors(rsrp, serving, pcis)
-    return Log(
-        time_s=rows.astype(np.float64) + float(_FIRST_START_S + rng.integers(365 * 86_400)),
-        throughput_mbps=throughput.round(1),
-        longitude=longitude,
-        latitude=latitude,
-        speed_kmh=block.speed_kmh.round(),
-        pci=pcis[serving],
-        rsrp_dbm=rsrp[rows, serving].round(1),
-        sinr_db=sinr.round(1),
-        prb=block.prb.round(1),
-        neighbor_pci=neighbor_pci,
-        neighbor_rsrp_dbm=neighbor_rsrp.round(1),
-    )
-
-
-def _rsrp_dbm(block: Block, rng: np.random.Generator) -> Floats:
-    road_m = block.road_m
-    # Cells on one mast share their shadowing.
-    _, mast = np.unique([antenna.site for antenna in block.antennas], return_inverse=True)
-    shadow = radio.shadowing_db(road_m, mast.max() + 1, rng)[:, mast]
-    mean = np.column_stack([antenna.mean_rsrp_dbm(road_m) for antenna in block.antennas])
-    rsrp = mean + shadow - block.blockage_db
-    tied = rsrp[:, [SERVING]] - block.under_serving_db
-    return np.where(np.isnan(tied), rsrp, tied)
-
-
-def _neighbors(rsrp_dbm: Floats, serving: Rows, pcis: Floats) -> tuple[Floats, Floats]:
-    others = rsrp_dbm.copy()
-    others[np.arange(serving.size), serving] = -np.inf
-    strongest = np.argsort(-others, axis=1)[:, :_NEIGHBORS]
-    levels = np.take_along_axis(others, strongest, axis=1)
-    audible = levels >= _AUDIBLE_DBM
-    return np.where(audible, pcis[strongest], np.nan), np.where(audible, levels, np.nan)
-
-
-def _cells(block: Block, road: Road) -> tuple[Cell, ...]:
-    cells = []
-    for antenna in block.antennas:
-        longitude, latitude = road.place(antenna.x_m, antenna.y_m)
-        cells.append(
-            Cell(
-                antenna.pci,
-                site=str(5000 + antenna.site),
-                longitude=float(longitude),
-                latitude=float(latitude),
-                height_m=antenna.height_m,
-                azimuth_deg=(road.bearing_deg + antenna.heading_deg) % 360,
-                downtilt_deg=antenna.downtilt_deg,
-                vertical_beamwidth_deg=antenna.beamwidth_deg,
-            )
+    def cell(self, antenna: Antenna) -> Cell:
+        longitude, latitude = self.place(antenna.x_m, antenna.y_m)
+        return Cell(
+            antenna.settings.pci,
+            antenna.settings.site,
+            float(longitude),
+            float(latitude),
+            antenna.height_m,
+            (self.bearing_deg + antenna.heading_deg) % 360,
+            antenna.downtilt_deg,
+            antenna.beamwidth_deg,
+            antenna.settings.arfcn,
         )
-    return tuple(cells)
+
+
+@dataclass(frozen=True)
+class Drive:
+    scenario: Scenario
+    faults: tuple[tuple[str, float, float], ...]
+    """Each injected fault, with the first and last second of its block."""
+
+
+def simulate(seed: int, fault: str | None = None, changes: Sequence[Change] = ()) -> Scenario:
+    """One block with a fault from `FAULTS`, or none."""
+    return drive([fault], seed, changes=changes).scenario
+
+
+def long_drive(seed: int, minutes: int, faults: int, cells: int = 0) -> Drive:
+    """Each kind of fault in turn, on blocks chosen at random."""
+    rng = np.random.default_rng(seed)
+    plan: list[str | None] = [None] * max(round(60 * minutes / BLOCK_S), faults, 1)
+    for count, block in enumerate(rng.choice(len(plan), faults, replace=False)):
+        plan[block] = list(FAULTS)[(seed + count) % len(FAULTS)]
+    return drive(plan, seed, cells)
+
+
+def drive(
+    plan: Sequence[str | None], seed: int, cells: int = 0, changes: Sequence[Change] = ()
+) -> Drive:
+    """A block for each entry of the plan. The cell table is filled up to `cells` off the road."""
+    rng = np.random.default_rng([seed, *(plan[0] or "").encode()])
+    road = Road(rng.uniform(-170, 170), rng.uniform(-60, 60), int(rng.integers(360)))
+    start_s = float(_FIRST_START_S + rng.integers(365 * 86_400))
+    antennas: list[Antenna] = []
+    parts, faults, events = [], [], []
+    for fault, (block, draw) in zip(plan, _blocks(plan, rng), strict=True):
+        antennas += (own := adjusted(block.antennas, changes))
+        part = measure(block, own, np.random.default_rng(draw))
+        part["longitude"], part["latitude"] = road.place(block.road_m, 0)
+        part["time_s"] = time_s = start_s + np.arange(block.prb.size, dtype=np.float64)
+        parts.append(part)
+        events += _events(block, time_s)
+        faults += [(fault, start_s, float(time_s[-1]))] if fault else []
+        start_s += time_s.size
+    log = make_log(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    events += [Event(float(time_s), "handover", "Handover Success") for time_s in log.handovers_s]
+    table = [*antennas, *_bystanders(antennas, cells - len(antennas), rng)]
+    settings = tuple(antenna.settings for antenna in antennas)
+    scenario = Scenario(
+        log, tuple(map(road.cell, table)), TARGET_MBPS, settings, tuple(sorted(events))
+    )
+    return Drive(scenario, tuple(faults))
+
+
+def _blocks(plan: Sequence[str | None], rng: np.random.Generator) -> Iterator[tuple[Block, int]]:
+    """Each block is drawn until it is free of drops when healthy and has one with its fault, so
+    the fault is the cause of the drop. No check takes part in that choice."""
+    start_m, taken = 0.0, list[int]()
+    for index, fault in enumerate(plan):
+        while True:
+            pcis = 30 * rng.integers(33, size=len(CELLS)) + rng.choice(
+                30, len(CELLS), replace=False
+            )
+            block, draw = (
+                healthy_block(index, start_m, pcis.tolist(), rng),
+                int(rng.integers(2**63)),
+            )
+            if set(taken[-_REUSE_BLOCKS * len(CELLS) :]).intersection(pcis.tolist()) or _low(
+                block, draw
+            ):
+                continue
+            if fault is None:
+                break
+            FAULTS[fault](block, rng)
+            if _low(block, draw) >= (1 if block.anchor_pause_s.any() else 3):
+                break
+        yield block, draw
+        start_m = float(block.road_m[-1])
+        taken += [antenna.settings.pci for antenna in block.antennas]
+
+
+def _low(block: Block, draw: int) -> int:
+    rates = measure(block, block.antennas, np.random.default_rng(draw))["throughput_mbps"]
+    return int(np.count_nonzero(rates < TARGET_MBPS))
+
+
+def _events(block: Block, time_s: Floats) -> list[Event]:
+    lost, handed = time_s[block.disconnected][:1], time_s[block.anchor_pause_s > 0]
+    return [
+        *(Event(float(at), "loss", "Radio Link Failure") for at in lost),
+        *(Event(float(at), "handover", "LTE Handover Success") for at in handed),
+    ]
+
+
+def _bystanders(
+    antennas: Sequence[Antenna], count: int, rng: np.random.Generator
+) -> Iterator[Antenna]:
+    """Cells that the phone never hears. They reuse PCIs, at a distance as a plan would."""
+    along_m = np.array([antenna.x_m for antenna in antennas])
+    pcis = np.array([antenna.settings.pci for antenna in antennas])
+    made = 0
+    while made < count:
+        x_m, y_m = rng.uniform(-_AREA_M / 2, _AREA_M / 2, 2) + np.array([along_m.mean(), 0])
+        pci = int(rng.integers(1008))
+        if np.all(np.hypot(along_m[pcis == pci] - x_m, y_m) > _REUSE_M):
+            made += 1
+            settings = replace(
+                antennas[0].settings, pci=pci, site=str(100_000 + made), arfcn=WIDE_ARFCN
+            )
+            yield Antenna(x_m, y_m, 25, int(rng.integers(360)), 6, 6, settings)

@@ -5,7 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from cellsleuth.causes.catalogue import CAUSES
+from cellsleuth.causes.changes import Change, changed_settings
 from cellsleuth.drive.geometry import depression_deg
+from cellsleuth.drive.log import Floats
 from cellsleuth.simulate.block import DISTANT, RIVAL, SECTOR, SERVING, Block
 
 
@@ -20,11 +23,9 @@ def excessive_downtilt(block: Block, rng: Generator) -> None:
 
 
 def overshooting(block: Block, rng: Generator) -> None:
-    """Buildings hide the local cells, and a tall distant one is in sight."""
-    road_m = block.road_m[block.stretch]
-    for cell, antenna in enumerate(block.antennas):
-        level_dbm = rng.uniform(-106, -102) if cell == DISTANT else rng.uniform(-120, -116)
-        block.blockage_db[block.stretch, cell] = antenna.mean_rsrp_dbm(road_m).mean() - level_dbm
+    """A tall distant cell comes into sight and takes the phone from the busy local one."""
+    block.under_serving_db[block.stretch, DISTANT] = -rng.uniform(4.5, 6, block.seconds)
+    block.activity[block.stretch, SERVING] = 1
 
 
 def better_neighbor(block: Block, rng: Generator) -> None:
@@ -41,23 +42,22 @@ def overlapping_coverage(block: Block, rng: Generator) -> None:
 
 
 def frequent_handovers(block: Block, rng: Generator) -> None:
-    """Two sectors take turns at being the stronger, and the A3 margin is zero."""
-    turns = np.where(np.arange(block.seconds) % 2, 1, -1)
-    block.under_serving_db[block.stretch, SECTOR] = turns * rng.uniform(0.5, 2, block.seconds)
-    block.activity[block.stretch, [SERVING, SECTOR]] = 0.1
-    block.a3_margin_db[block.stretch] = 0
+    """Deep fading makes two sectors take turns at being much the stronger."""
+    _take_turns(block, rng.uniform(4.5, 6, block.seconds))
 
 
 def pci_mod30_conflict(block: Block, rng: Generator) -> None:
     """A strong neighbour's reference signals collide with the serving cell's all the time."""
     cell = int(rng.choice((SECTOR, RIVAL)))
-    block.antennas[cell].pci = (block.antennas[SERVING].pci + 30 * int(rng.integers(1, 33))) % 990
+    old, serving = block.antennas[cell].settings.pci, block.antennas[SERVING].settings.pci
+    renumbered = Change(old, "pci", (serving + 30 * int(rng.integers(1, 33))) % 990)
+    for antenna in block.antennas:
+        antenna.settings = changed_settings(antenna.settings, renumbered)
     block.under_serving_db[block.stretch, cell] = rng.uniform(1, 5.8, block.seconds)
-    block.activity[block.stretch, cell] = 1
 
 
 def high_speed(block: Block, rng: Generator) -> None:
-    block.speed_kmh[block.stretch] = rng.uniform(62, 85) + rng.uniform(-4, 4, block.seconds)
+    block.speed_kmh[block.stretch] = rng.uniform(75, 95) + rng.uniform(-4, 4, block.seconds)
     # Slower elsewhere, so that the block keeps about the length that its cell was planned for.
     block.speed_kmh[: block.stretch.start] *= 0.6
     block.speed_kmh[block.stretch.stop :] *= 0.6
@@ -68,16 +68,76 @@ def low_prb(block: Block, rng: Generator) -> None:
     block.prb[block.stretch] = rng.uniform(50, 110) + rng.uniform(-10, 10, block.seconds)
 
 
+def weak_coverage(block: Block, rng: Generator) -> None:
+    """An underpass weakens every cell alike."""
+    usual_dbm = block.antennas[SERVING].mean_rsrp_dbm(block.road_m[block.stretch]).mean()
+    block.blockage_db[block.stretch] += usual_dbm - rng.uniform(-112, -107)
+
+
+def missing_neighbor(block: Block, rng: Generator) -> None:
+    serving = block.antennas[SERVING]
+    listed = serving.settings.neighbors or frozenset()
+    serving.configure(neighbors=listed - {block.antennas[RIVAL].settings.pci})
+    _outshine(block, rng.uniform(6, 11, block.seconds))
+
+
+def handover_threshold_high(block: Block, rng: Generator) -> None:
+    block.antennas[SERVING].configure(a3_offset_db=float(rng.integers(8, 12)))
+    _outshine(block, rng.uniform(5, 8, block.seconds))
+
+
+def handover_threshold_low(block: Block, rng: Generator) -> None:
+    """With next to no margin, slight fading is enough for a handover."""
+    for cell in (SERVING, SECTOR):
+        block.antennas[cell].configure(a3_offset_db=0)
+    _take_turns(block, rng.uniform(1.2, 2.2, block.seconds))
+
+
+def inter_frequency_threshold(block: Block, rng: Generator) -> None:
+    """A dip that the wide carrier would ride out sends the phone to the narrow one."""
+    usual_dbm = block.antennas[SERVING].mean_rsrp_dbm(block.road_m[block.stretch])
+    block.blockage_db[block.stretch] += (usual_dbm - rng.uniform(-94, -92))[:, None]
+    block.antennas[SERVING].configure(a2_threshold_dbm=-90)
+
+
+def pdcch_congestion(block: Block, rng: Generator) -> None:
+    block.pdcch_demand[block.stretch] = rng.uniform(2, 2.3, block.seconds)
+
+
+def insufficient_traffic(block: Block, rng: Generator) -> None:
+    block.offered[block.stretch] = rng.uniform(0.1, 0.4)
+
+
+def interference(block: Block, rng: Generator) -> None:
+    """A transmitter outside the network raises the noise floor."""
+    usual_dbm = block.antennas[SERVING].mean_rsrp_dbm(block.road_m[block.stretch])
+    block.floor_dbm[block.stretch] = usual_dbm - rng.uniform(-3, 4)
+
+
+def technology_fallback(block: Block, rng: Generator) -> None:
+    block.on_lte[block.stretch] = True
+
+
+def connection_loss(block: Block, rng: Generator) -> None:
+    block.disconnected[block.stretch] = True
+
+
+def handover_interruption(block: Block, rng: Generator) -> None:
+    """The LTE anchor hands over, and NR waits for its random access."""
+    block.anchor_pause_s[block.stretch.start] = rng.uniform(0.7, 0.95)
+
+
+def _take_turns(block: Block, swing_db: Floats) -> None:
+    turns = np.where(np.arange(block.seconds) % 2, 1, -1)
+    block.under_serving_db[block.stretch, SECTOR] = turns * swing_db
+
+
+def _outshine(block: Block, lead_db: Floats) -> None:
+    block.under_serving_db[block.stretch, RIVAL] = -lead_db
+    block.activity[block.stretch, RIVAL] = 0.5
+
+
 FAULTS: dict[str, Callable[[Block, Generator], None]] = {
-    fault.__name__: fault
-    for fault in (
-        excessive_downtilt,
-        overshooting,
-        better_neighbor,
-        overlapping_coverage,
-        frequent_handovers,
-        pci_mod30_conflict,
-        high_speed,
-        low_prb,
-    )
+    cause.name: globals()[cause.name] for cause in CAUSES
 }
+"""Each cause's fault is the function of its name."""

@@ -1,10 +1,9 @@
 """The radio model: a 100 MHz TDD carrier at 3.5 GHz, after 3GPP TR 38.901."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cellsleuth.drive.geometry import PHONE_HEIGHT_M
-from cellsleuth.drive.scenario import Floats, Rows
+from cellsleuth.drive.log import Floats, Rows
 
 CARRIER_GHZ = 3.5
 HORIZONTAL_BEAMWIDTH_DEG = 65
@@ -19,9 +18,8 @@ SHADOWING_DISTANCE_M = 50
 # 12 subcarriers, 28,000 symbols a second, 74% of them downlink, 14% overhead.
 _MBPS_PER_PRB_BIT = 12 * 28_000 * 0.74 * 0.86 / 1e6
 _SHANNON_SHARE = 0.75
-_MAX_BITS = 7.4
+MAX_BITS = 7.4
 _DOPPLER_KNEE_KMH = 130
-_HANDOVER_PAUSE_S = 0.25
 
 
 def antenna_gain_db(off_azimuth_deg: Floats, off_tilt_deg: Floats, beamwidth_deg: float) -> Floats:
@@ -45,29 +43,20 @@ def shadowing_db(road_m: Floats, cells: int, rng: np.random.Generator) -> Floats
     return shadow
 
 
-def serving_cells(rsrp_dbm: Floats, margin_db: Floats) -> Rows:
-    """Event A3: hand over to the best cell once it beats the serving one by the margin."""
-    serving: Rows = rsrp_dbm.argmax(axis=1)
-    for row in range(1, serving.size):
-        best, current = serving[row], serving[row - 1]
-        if rsrp_dbm[row, best] <= rsrp_dbm[row, current] + margin_db[row]:
-            serving[row] = current
-    return serving
-
-
-def sinr_db(rsrp_dbm: Floats, serving: Rows, activity: Floats) -> Floats:
+def sinr_db(rsrp_dbm: Floats, serving: Rows, activity: Floats, floor_dbm: Floats) -> Floats:
     """`activity` is the share of each cell's power that falls on the phone's resources."""
     rows = np.arange(serving.size)
     interference_mw = 10 ** (rsrp_dbm / 10) * activity
     interference_mw[rows, serving] = 0
-    unwanted_mw = interference_mw.sum(axis=1) + 10 ** (FLOOR_DBM / 10)
+    unwanted_mw = interference_mw.sum(axis=1) + 10 ** (floor_dbm / 10)
     return np.asarray(rsrp_dbm[rows, serving] - 10 * np.log10(unwanted_mw))
 
 
-def throughput_mbps(
-    sinr: Floats, prb: Floats, layers: Floats, speed_kmh: Floats, handover: NDArray[np.bool_]
-) -> Floats:
-    """Attenuated Shannon capacity over one second. Speed ages the channel estimate."""
+def bits_per_symbol(sinr: Floats, speed_kmh: Floats) -> Floats:
+    """Attenuated Shannon capacity of one layer. Speed ages the channel estimate."""
     effective = 1 / (10 ** (-sinr / 10) + (speed_kmh / _DOPPLER_KNEE_KMH) ** 3)
-    bits = np.minimum(_SHANNON_SHARE * np.log2(1 + effective), _MAX_BITS)
-    return np.asarray(_MBPS_PER_PRB_BIT * prb * layers * bits * (1 - _HANDOVER_PAUSE_S * handover))
+    return np.minimum(_SHANNON_SHARE * np.log2(1 + effective), MAX_BITS)
+
+
+def throughput_mbps(bits: Floats, prb: Floats, layers: Floats, scheduled_share: Floats) -> Floats:
+    return np.asarray(_MBPS_PER_PRB_BIT * prb * layers * bits * scheduled_share)

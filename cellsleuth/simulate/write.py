@@ -1,7 +1,9 @@
-"""Writes a simulated drive as a question, or as a log with a cell table."""
+"""Writes a simulated drive as a question, or as a log with its cell and configuration tables."""
 
+from collections import defaultdict
 from math import isnan
 
+from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.drive.antennas import DEFAULT_TILT_CODE, AntennaCodes
 from cellsleuth.drive.scenario import Scenario
 
@@ -13,25 +15,44 @@ C4: Overlapping coverage from a co-channel cell on another site.
 C5: Frequent handovers interrupt the download.
 C6: A strong neighbour shares the serving cell's PCI mod 30.
 C7: The vehicle drives faster than 40 km/h.
-C8: Fewer than 160 PRBs are scheduled on average."""
+C8: Fewer than 160 PRBs are scheduled on average.
+C9: Weak coverage.
+C10: A missing neighbour relation.
+C11: The intra-frequency handover threshold is too high.
+C12: The intra-frequency handover threshold is too low.
+C13: The inter-frequency threshold is set badly.
+C14: The PDCCH is congested.
+C15: The server or the transport link supplies too little data.
+C16: External interference.
+C17: Fallback to an older technology.
+C18: Connection loss.
+C19: A handover interruption.""".splitlines()
+
+CLASSIC = tuple(cause.name for cause in CAUSES[:8])
+"""The causes of a TeleLogs question, which need no configuration or signalling."""
 
 _BEAM_SCENARIOS = {6.0: "DEFAULT", 12.0: "SCENARIO_7"}
 
+Row = dict[str, str | float]
 
-def as_question(scenario: Scenario) -> str:
+
+def as_question(scenario: Scenario, full: bool = False) -> str:
+    """With C1 to C8 and what they need, or in `full` with every cause and measurement."""
+    options = "\n".join(_OPTIONS if full else _OPTIONS[: len(CLASSIC)])
+    configuration = f"Configuration\n\n{settings_table(scenario, '|')}\n" if full else ""
     return (
         f"In this simulated drive test, why is throughput below {scenario.threshold_mbps:g} Mbps?\n"
         "Choose one option, and end with its label in \\boxed{}.\n\n"
-        f"{_OPTIONS}\n\n"
-        f"Drive log\n\n{log_table(scenario, '|')}\n"
-        f"Cells\n\n{cell_table(scenario, '|')}\n"
+        f"{options}\n\n"
+        f"Drive log\n\n{log_table(scenario, '|', full)}\n"
+        f"Cells\n\n{cell_table(scenario, '|')}\n{configuration}"
         f"A digital tilt of {DEFAULT_TILT_CODE} stands for 6 degrees.\n"
         "DEFAULT has a vertical beamwidth of 6 degrees.\n"
         "SCENARIO_7 has a vertical beamwidth of 12 degrees.\n"
     )
 
 
-def log_table(scenario: Scenario, separator: str) -> str:
+def log_table(scenario: Scenario, separator: str, full: bool = True) -> str:
     log = scenario.log
     columns = {
         "Longitude": log.longitude,
@@ -46,34 +67,65 @@ def log_table(scenario: Scenario, separator: str) -> str:
     for slot in range(log.neighbor_pci.shape[1]):
         columns[f"Neighbor {slot + 1} PCI"] = log.neighbor_pci[:, slot]
         columns[f"Neighbor {slot + 1} RSRP (dBm)"] = log.neighbor_rsrp_dbm[:, slot]
-    rows = [
-        {"Time": str(log.clock(row))} | {name: values[row] for name, values in columns.items()}
-        for row in range(log.time_s.size)
-    ]
+    if full:
+        columns |= {
+            "Serving ARFCN": log.arfcn,
+            "Grants": log.grants,
+            "MCS": log.mcs,
+            "Rank": log.rank,
+        }
+        columns |= {"BLER (%)": log.bler_percent, "CCE Fail Rate": log.cce_failure}
+    events = defaultdict(str, {event.time_s: event.name for event in scenario.events or ()})
+    rows = []
+    for index, time_s in enumerate(log.time_s):
+        row: Row = {"Time": str(log.clock(index))}
+        row |= {name: values[index] for name, values in columns.items()}
+        if full:
+            row |= {"Technology": f"{log.generation[index]:g}G", "Event": events[time_s] or "-"}
+        rows.append(row)
     return _table(rows, separator)
 
 
 def cell_table(scenario: Scenario, separator: str) -> str:
     default_deg = AntennaCodes().default_tilt_deg
-    rows = []
+    rows: list[Row] = []
     for cell in scenario.cells:
         digital_deg = min(cell.downtilt_deg, default_deg)
-        row: dict[str, str | float] = {
-            "gNodeB ID": cell.site,
-            "PCI": cell.pci,
-            "Longitude": cell.longitude,
-            "Latitude": cell.latitude,
-            "Height (m)": cell.height_m,
-            "Azimuth": cell.azimuth_deg,
-            "Mechanical Downtilt": cell.downtilt_deg - digital_deg,
-            "Digital Tilt": DEFAULT_TILT_CODE if digital_deg == default_deg else digital_deg,
-            "Beam Scenario": _BEAM_SCENARIOS[cell.vertical_beamwidth_deg],
-        }
-        rows.append(row)
+        rows.append(
+            {
+                "gNodeB ID": cell.site,
+                "PCI": cell.pci,
+                "ARFCN": cell.arfcn,
+                "Longitude": cell.longitude,
+                "Latitude": cell.latitude,
+                "Height (m)": cell.height_m,
+                "Azimuth": cell.azimuth_deg,
+                "Mechanical Downtilt": cell.downtilt_deg - digital_deg,
+                "Digital Tilt": DEFAULT_TILT_CODE if digital_deg == default_deg else digital_deg,
+                "Beam Scenario": _BEAM_SCENARIOS[cell.vertical_beamwidth_deg],
+            }
+        )
     return _table(rows, separator)
 
 
-def _table(rows: list[dict[str, str | float]], separator: str) -> str:
+def settings_table(scenario: Scenario, separator: str) -> str:
+    rows: list[Row] = [
+        {
+            "gNodeB ID": entry.site,
+            "PCI": entry.pci,
+            "ARFCN": entry.arfcn,
+            "A3 Offset (dB)": entry.a3_offset_db,
+            "A3 Hysteresis (dB)": entry.a3_hysteresis_db,
+            "A2 Threshold (dBm)": entry.a2_threshold_dbm,
+            "PDCCH Symbols": entry.pdcch_symbols,
+            "Neighbors": " ".join(map(str, sorted(entry.neighbors or ()))),
+        }
+        for entry in scenario.settings
+    ]
+    return _table(rows, separator)
+
+
+def _table(rows: list[Row], separator: str) -> str:
     lines = [list(rows[0]), *([_text(value) for value in row.values()] for row in rows)]
     return "".join(separator.join(line) + "\n" for line in lines)
 

@@ -1,20 +1,84 @@
-"""What the same log shows on its good samples."""
+"""A drop against the same log's good samples: what changed, and what the log shows to be enough."""
+
+from dataclasses import dataclass
+from math import isnan
 
 import numpy as np
 
-from cellsleuth.drive.scenario import Floats, Scenario
+from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.log import Floats, Rows, known, typical
+from cellsleuth.drive.scenario import Scenario
 
-# Fewer good samples than this may be the edges of the drop itself.
-_WITNESSES = 3
+# Fewer good samples than this, or than this share, may be the edges of drops.
+_WITNESSES, _WITNESS_SHARE = 3, 0.02
+_NEARBY_GOOD_SAMPLES = 120
+_FELL = 0.85
+_BLER_RISE_PERCENT = 5
+
+_FACTORS = {
+    "grants": "grants",
+    "prb": "PRBs",
+    "mcs": "MCS",
+    "rank": "rank",
+    "bler_percent": "BLER",
+    "carriers": "carriers",
+}
 
 
-def good_range(scenario: Scenario, values: Floats) -> tuple[float, float] | None:
-    """The lowest and highest values at which the log repeatedly shows good throughput."""
-    good = np.sort(known(values[scenario.good_rows]))
-    if good.size < _WITNESSES:
+@dataclass(frozen=True)
+class Factor:
+    """One of the things that multiply into throughput. NaN where it was not recorded."""
+
+    name: str
+    title: str
+    during: float
+    good: float
+
+    @property
+    def worse(self) -> bool | None:
+        if isnan(self.during + self.good):
+            return None
+        if self.name == "bler_percent":
+            return self.during > self.good + _BLER_RISE_PERCENT
+        return self.during < _FELL * self.good
+
+
+def factors(scenario: Scenario, drop: Drop) -> tuple[Factor, ...]:
+    return tuple(factor(scenario, drop, name) for name in _FACTORS)
+
+
+def factor(scenario: Scenario, drop: Drop, name: str) -> Factor:
+    if name not in scenario.recorded:
+        return Factor(name, _FACTORS[name], np.nan, np.nan)
+    values: Floats = getattr(scenario.log, name)
+    during, good = known(values[drop.rows]), known(values[nearby_good(scenario, drop)])
+    means = (round(float(part.mean()), 1) if part.size else np.nan for part in (during, good))
+    return Factor(name, _FACTORS[name], *means)
+
+
+def link_held(scenario: Scenario, drop: Drop) -> bool:
+    """Whether MCS, rank and BLER are as on good samples, so that no radio cause is at work."""
+    if factor(scenario, drop, "mcs").worse is not False:
+        return False
+    return not any(factor(scenario, drop, name).worse for name in ("rank", "bler_percent"))
+
+
+def nearby_good(scenario: Scenario, drop: Drop) -> Rows:
+    """The good samples closest in time, which are likeliest to be on the same kind of carrier."""
+    good = scenario.good_rows
+    first, last = np.searchsorted(good, drop.rows[[0, -1]])
+    return good[max(0, first - _NEARBY_GOOD_SAMPLES // 2) : last + _NEARBY_GOOD_SAMPLES // 2]
+
+
+def levels(scenario: Scenario, drop: Drop, values: Floats) -> tuple[float, float]:
+    """The median during the drop, and on the good samples nearby."""
+    during, good = typical(values[drop.rows]), typical(values[nearby_good(scenario, drop)])
+    return round(during, 1) + 0.0, round(good, 1) + 0.0
+
+
+def repeated_range(good: Floats) -> tuple[float, float] | None:
+    """Of sorted values on good samples, the lowest and highest that several of them reach."""
+    witnesses = max(_WITNESSES, int(_WITNESS_SHARE * good.size))
+    if good.size < witnesses:
         return None
-    return float(good[_WITNESSES - 1]), float(good[-_WITNESSES])
-
-
-def known(values: Floats) -> Floats:
-    return values[~np.isnan(values)]
+    return float(good[witnesses - 1]), float(good[-witnesses])

@@ -6,12 +6,14 @@ import numpy as np
 
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.geometry import depression_deg, distance_m
-from cellsleuth.drive.scenario import Cell, Floats, Scenario
+from cellsleuth.drive.log import Floats
+from cellsleuth.drive.network import Cell
+from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
 
 
-@tool("longitude", "latitude", "pci", "cells")
+@tool("longitude", "latitude", "pci", "cells", radio=True)
 def serving_distance(
     scenario: Scenario, drop: Drop, limits: Limits, pci: int | None = None
 ) -> Result:
@@ -32,7 +34,7 @@ def serving_distance(
     )
 
 
-@tool("longitude", "latitude", "pci", "cells")
+@tool("longitude", "latitude", "pci", "cells", radio=True)
 def downtilt_geometry(
     scenario: Scenario, drop: Drop, limits: Limits, pci: int | None = None
 ) -> Result:

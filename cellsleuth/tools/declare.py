@@ -1,11 +1,12 @@
 """The `tool` decorator, and the result that every tool returns."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Concatenate
 
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.scenario import Scenario
+from cellsleuth.tools.contrast import link_held
 from cellsleuth.tools.limits import Limits
 
 _DATA_NAMES = {
@@ -15,9 +16,15 @@ _DATA_NAMES = {
     "pci": "the serving PCI",
     "rsrp_dbm": "the serving RSRP",
     "prb": "the scheduled PRBs",
-    "neighbor_pci": "neighbour PCIs",
-    "neighbor_rsrp_dbm": "neighbour RSRP",
+    "neighbor_pci": "neighbour measurements",
+    "neighbor_rsrp_dbm": "neighbour measurements",
     "cells": "a cell table",
+    "settings": "the cells' configuration",
+    "serving": "the serving PCI or cell ID",
+    "arfcn": "the serving frequency",
+    "sinr_db": "the serving SINR",
+    "generation": "the technology",
+    "cce_failure": "the CCE failure rate",
 }
 
 
@@ -34,6 +41,12 @@ class Measurement:
     shortfall: float
     """How far the value stays from its limit, where 1 is the edge of a near miss."""
     details: Mapping[str, float] = field(default_factory=dict)
+
+    def unless(self, excused: bool, reason: str) -> "Measurement":
+        """A limit counts as crossed only where that can have lowered the throughput."""
+        if not (self.crossed and excused):
+            return self
+        return replace(self, crossed=False, finding=f"{self.finding}, but {reason}", shortfall=1.5)
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,8 @@ class Tool:
     description: str
     function: Function
     needs: tuple[str, ...]
+    radio: bool
+    """Whether what it measures can act only through the quality of the radio link."""
 
     def lacks(self, scenario: Scenario) -> Unknown | None:
         """What is absent from the whole scenario, which can be told without measuring."""
@@ -61,14 +76,17 @@ class Tool:
     def __call__(
         self, scenario: Scenario, drop: Drop, limits: Limits, **arguments: object
     ) -> Result:
-        return self.lacks(scenario) or self.function(scenario, drop, limits, **arguments)
+        result = self.lacks(scenario) or self.function(scenario, drop, limits, **arguments)
+        if self.radio and isinstance(result, Measurement) and result.crossed:
+            return result.unless(link_held(scenario, drop), "MCS, rank and BLER did not suffer")
+        return result
 
 
-def tool(*needs: str) -> Callable[[Function], Tool]:
-    """Declares a tool that needs these fields of the log, or "cells"."""
+def tool(*needs: str, radio: bool = False) -> Callable[[Function], Tool]:
+    """Declares a tool that needs these fields of the log, or "cells" or "settings"."""
 
     def declare(function: Function) -> Tool:
         description = " ".join((function.__doc__ or "").split())
-        return Tool(function.__name__, description, function, needs)
+        return Tool(function.__name__, description, function, needs, radio)
 
     return declare

@@ -16,3 +16,11 @@ class Limits:
     better_neighbor_gap_db: float
     better_neighbor_gain: float
     lasting_share: float
+    weak_rsrp_dbm: float
+    low_sinr_db: float
+    fade_db: float
+    stronger_db: float
+    min_a3_margin_db: float
+    max_a3_margin_db: float
+    max_cce_failure: float
+    min_grant_share: float

@@ -4,103 +4,126 @@ from collections import Counter
 from math import ceil, inf, isfinite, isnan
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.geometry import distance_m
-from cellsleuth.drive.scenario import Cell, Floats, Rows, Scenario
-from cellsleuth.tools.contrast import known
+from cellsleuth.drive.log import Flags, Floats, Rows, known
+from cellsleuth.drive.network import differ, on_separate_sites
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.values import rate
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
+from cellsleuth.tools.signal import unless_weak
+from cellsleuth.tools.timeline import is_handover_dip
 
-_NEEDS = "pci", "rsrp_dbm", "neighbor_pci", "neighbor_rsrp_dbm"
+NEIGHBOR_DATA = "pci", "rsrp_dbm", "neighbor_pci", "neighbor_rsrp_dbm"
+
 _NO_SIGNAL = Unknown("the serving PCI and RSRP during the drop")
-_SAME_MAST_M = 30
-# Throughput that a neighbour gives further from the drop says little about this place.
+# Throughput that a neighbour gives later than this says little about the drop's place.
 _NEARBY_S = 10
 
 
-@tool(*_NEEDS)
+@tool(*NEIGHBOR_DATA, radio=True)
 def pci_mod30_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """How many dB a neighbour with the serving cell's PCI mod 30 stays below it through the drop.
     A small gap crosses the limit."""
-    rows = _heard(scenario, drop.rows)
-    if not rows.size:
-        return _NO_SIGNAL
-    log = scenario.log
-    same = log.neighbor_pci[rows] % 30 == log.pci[rows, None] % 30
-    rivals = same & _pairs(scenario, rows)[0]
-    kind = "with the same PCI mod 30"
-    return _closeness(scenario, rows, rivals, "mod30_gap_db", limits.mod30_gap_db, limits, kind)
+    return same_residue(scenario, drop, limits, 30)
 
 
-@tool(*_NEEDS, "cells")
+@tool(*NEIGHBOR_DATA, "cells", radio=True)
 def overlap_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """How many dB a neighbour on another site stays below the serving cell through the drop.
     A small gap crosses the limit, and means overlapping coverage."""
     rows = _heard(scenario, drop.rows)
     if not rows.size:
         return _NO_SIGNAL
-    co_channel, apart, unplaced = _pairs(scenario, rows)
+    co_channel, apart, unplaced = _relations(scenario, rows)
 
-    def closeness(rivals: NDArray[np.bool_]) -> Measurement:
+    def closeness(rivals: Flags) -> Measurement:
         limit, kind = limits.overlap_gap_db, "on another site"
-        return _closeness(
+        found = _closeness(
             scenario, rows, rivals & co_channel, "overlap_gap_db", limit, limits, kind
         )
+        return _unless_explained(found, scenario, drop, limits)
 
     certain = closeness(apart)
-    if not certain.crossed and closeness(apart | unplaced).crossed:
+    if not certain.crossed and unplaced.any() and closeness(apart | unplaced).crossed:
         return Unknown("the sites of the serving cell and its strongest neighbours")
     return certain
 
 
-@tool(*_NEEDS)
+@tool(*NEIGHBOR_DATA, radio=True)
 def neighbor_gain(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """Throughput on a better neighbour once it serves, as a multiple of the serving cell's.
     Only a neighbour that is nearly as strong during the drop counts."""
     log = scenario.log
-    rows = _heard(scenario, drop.rows[log.pci[drop.rows] == drop.pci])
+    rows = _heard(scenario, drop.served_rows)
     if not rows.size:
         return _NO_SIGNAL
-    gaps, pcis = _gaps_db(scenario, rows), log.neighbor_pci[rows]
     reach_db, limit = limits.better_neighbor_gap_db, limits.better_neighbor_gain
-    lasting = {
-        int(pci): _lasting(np.where(pcis == pci, gaps, inf).min(axis=1), limits)
-        for pci in dict.fromkeys(known(pcis).tolist())
-    }
+    lasting = {pci: _lasting(gaps, limits) for pci, gaps in _gaps_by_pci(scenario, rows).items()}
     close = [pci for pci, gap in lasting.items() if gap <= reach_db]
     if not close:
-        finding = f"no neighbour stays within {reach_db:g} dB of PCI {drop.pci}"
+        finding = f"no neighbour stays within {reach_db:g} dB of {drop.cell}"
         shortfall = (min(lasting.values(), default=inf) - reach_db) / 2
         return Measurement("neighbor_gain", None, limit, False, finding, shortfall)
-    since_s = (log.time_s - log.time_s[drop.rows[0]]).round(3)
-    nearby = (since_s >= -_NEARBY_S) & (since_s <= since_s[drop.rows[-1]] + _NEARBY_S)
-    served = {pci: known(log.throughput_mbps[nearby & (log.pci == pci)]) for pci in close}
+    later = log.between(log.time_s[rows[0]], log.time_s[drop.rows[-1]] + _NEARBY_S)
+    served = {pci: known(log.throughput_mbps[later[log.pci[later] == pci]]) for pci in close}
     rates = {pci: float(values.mean()) for pci, values in served.items() if values.size}
     if not rates:
-        return Unknown(f"throughput on PCI {close[0]}, which is strong but does not serve nearby")
+        return Unknown(f"throughput on PCI {close[0]}, which is strong but does not take over")
     best = max(rates, key=rates.__getitem__)
     own_mbps = float(log.throughput_mbps[rows].mean())
     # The floor keeps the ratio finite when the serving cell gives nothing.
     value = round(rates[best] / max(own_mbps, scenario.threshold_mbps / 100), 2)
-    return Measurement(
+    measured = Measurement(
         "neighbor_gain",
         value,
         limit,
         crossed=value >= limit,
         finding=(
-            f"PCI {best} is within {reach_db:g} dB and gives {rates[best]:.0f} Mbps when it "
-            f"serves, {value:g} times the {own_mbps:.0f} Mbps of PCI {drop.pci} (limit {limit:g})"
+            f"PCI {best} is within {reach_db:g} dB and gives {rate(rates[best])} Mbps when it "
+            f"serves, {value:g} times the {rate(own_mbps)} Mbps of {drop.cell} (limit {limit:g})"
         ),
         shortfall=(limit - value) / 0.2,
         details={
             "pci": best,
             "gap_db": lasting[best],
-            "neighbor_mbps": round(rates[best]),
-            "serving_mbps": round(own_mbps),
+            "neighbor_mbps": round(rates[best], 2),
+            "serving_mbps": round(own_mbps, 2),
         },
     )
+    brief = rows.size < 2 or log.duration_s[rows].sum() < 1.5
+    return measured.unless(brief, "only for the moment of a handover")
+
+
+def same_residue(scenario: Scenario, drop: Drop, limits: Limits, modulus: int) -> Result:
+    rows = _heard(scenario, drop.rows)
+    if not rows.size:
+        return _NO_SIGNAL
+    log = scenario.log
+    rivals = log.neighbor_pci[rows] % modulus == log.pci[rows, None] % modulus
+    if rivals.any():
+        rivals &= _relations(scenario, rows)[0]
+    quantity, kind = f"mod{modulus}_gap_db", f"with the same PCI mod {modulus}"
+    found = _closeness(scenario, rows, rivals, quantity, limits.mod30_gap_db, limits, kind)
+    return _unless_explained(found, scenario, drop, limits)
+
+
+def leads_db(scenario: Scenario, drop: Drop) -> dict[int, float]:
+    """How far each co-channel neighbour is above the drop's cell, at the median."""
+    rows = _heard(scenario, drop.served_rows)
+    gaps = _gaps_by_pci(scenario, rows, _relations(scenario, rows)[0])
+    leads = {pci: round(-float(np.median(gap)), 1) + 0.0 for pci, gap in gaps.items()}
+    return {pci: lead for pci, lead in leads.items() if isfinite(lead)}
+
+
+def _unless_explained(
+    found: Measurement, scenario: Scenario, drop: Drop, limits: Limits
+) -> Measurement:
+    if not found.crossed:
+        return found
+    found = unless_weak(found, scenario, drop, limits)
+    return found.unless(is_handover_dip(scenario, drop), "only for the moment of a handover")
 
 
 def _heard(scenario: Scenario, rows: Rows) -> Rows:
@@ -111,7 +134,16 @@ def _gaps_db(scenario: Scenario, rows: Rows) -> Floats:
     """Serving minus neighbour RSRP, or infinity where the slot holds no other cell."""
     log = scenario.log
     gaps = (log.rsrp_dbm[rows, None] - log.neighbor_rsrp_dbm[rows]).round(2)
-    return np.where(np.isnan(gaps) | (log.neighbor_pci[rows] == log.pci[rows, None]), inf, gaps)
+    pcis = log.neighbor_pci[rows]
+    return np.where(np.isnan(gaps + pcis) | (pcis == log.pci[rows, None]), inf, gaps)
+
+
+def _gaps_by_pci(scenario: Scenario, rows: Rows, counted: Flags | bool = True) -> dict[int, Floats]:
+    gaps, pcis = _gaps_db(scenario, rows), scenario.log.neighbor_pci[rows]
+    return {
+        int(pci): np.where((pcis == pci) & counted, gaps, inf).min(axis=1)
+        for pci in dict.fromkeys(known(pcis).tolist())
+    }
 
 
 def _lasting(gaps_db: Floats, limits: Limits) -> float:
@@ -120,35 +152,40 @@ def _lasting(gaps_db: Floats, limits: Limits) -> float:
     return float(np.sort(gaps_db)[max(needed, 1) - 1]) + 0.0
 
 
-def _pairs(scenario: Scenario, rows: Rows) -> NDArray[np.bool_]:
+def _relations(scenario: Scenario, rows: Rows) -> Flags:
     """For each neighbour slot: on the serving frequency; on another site; site not known."""
     log = scenario.log
     flags = np.zeros((3, rows.size, log.neighbor_pci.shape[1]), dtype=bool)
+    seen: dict[tuple[float, float], tuple[bool, bool, bool]] = {}
     for i, row in enumerate(rows):
-        serving = scenario.cell(log.pci[row], row)
-        for j, pci in enumerate(log.neighbor_pci[row].tolist()):
+        for slot, pci in enumerate(log.neighbor_pci[row].tolist()):
             if isnan(pci):
                 continue
-            neighbor = scenario.cell(pci, row)
-            if serving and neighbor:
-                apart = _on_separate_sites(serving, neighbor)
-                flags[:, i, j] = not abs(serving.arfcn - neighbor.arfcn) > 0, apart, apart is None
-            else:
-                flags[:, i, j] = True, False, True
+            pair = float(log.pci[row]), pci
+            if pair not in seen:
+                seen[pair] = _relation(scenario, row, pci, log.neighbor_arfcn[row, slot])
+            flags[:, i, slot] = seen[pair]
+    flags[0] &= ~(np.abs(log.neighbor_arfcn[rows] - log.arfcn[rows, None]) > 0)
     return flags
 
 
-def _on_separate_sites(a: Cell, b: Cell) -> bool | None:
-    if a.site and b.site:
-        return a.site != b.site
-    apart_m = float(distance_m(a.longitude, a.latitude, b.longitude, b.latitude))
-    return None if isnan(apart_m) else apart_m > _SAME_MAST_M
+def _relation(scenario: Scenario, row: int, pci: float, arfcn: float) -> tuple[bool, bool, bool]:
+    serving = scenario.cell(scenario.log.pci[row], row)
+    neighbor = scenario.cell(pci, row, arfcn)
+    if serving is None or neighbor is None:
+        return True, False, True
+    # A mast often gives its cells on all bands one PCI.
+    twin = scenario.cell(pci, row, serving.arfcn) if isnan(arfcn) else None
+    if twin and not on_separate_sites(twin, neighbor):
+        neighbor = twin
+    apart = on_separate_sites(serving, neighbor)
+    return not differ(serving.arfcn, neighbor.arfcn), bool(apart), apart is None
 
 
 def _closeness(
     scenario: Scenario,
     rows: Rows,
-    rivals: NDArray[np.bool_],
+    rivals: Flags,
     quantity: str,
     limit_db: float,
     limits: Limits,

@@ -1,0 +1,87 @@
+"""A change to one cell's setting, and the scenario as it would be with it."""
+
+import re
+from dataclasses import dataclass, replace
+from math import isfinite
+
+import numpy as np
+
+from cellsleuth.drive.network import Cell, Settings
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.errors import InputError
+
+CELL_SETTINGS = "downtilt_deg", "height_m", "vertical_beamwidth_deg"
+CONFIGURED = "a3_offset_db", "a2_threshold_dbm", "pdcch_symbols"
+SETTINGS = (*CELL_SETTINGS, *CONFIGURED, "pci", "add_neighbor")
+
+
+@dataclass(frozen=True)
+class Change:
+    pci: int
+    setting: str
+    value: float
+
+    def __str__(self) -> str:
+        return f"{self.pci}:{self.setting}={self.value:g}"
+
+
+def parse_change(text: str) -> Change:
+    """From PCI:SETTING=VALUE, where the start of a setting's name is enough."""
+    match = re.fullmatch(r"(\d{1,5}):(\w+)=(-?\d{1,5}(?:\.\d+)?)", text.replace(" ", "").lower())
+    given = re.sub("^tilt", "downtilt", match[2]) if match else "?"
+    names = [name for name in SETTINGS if name.startswith(given)]
+    if not match or len(names) != 1:
+        raise InputError(
+            f'"{text}" is not a change such as 455:downtilt=4. '
+            f"The settings are {', '.join(SETTINGS)}."
+        )
+    return Change(int(match[1]), names[0], float(match[3]))
+
+
+def what_if(scenario: Scenario, change: Change) -> Scenario:
+    """Every cell with the PCI changes. The measurements stay as they were recorded."""
+    in_cells = any(cell.pci == change.pci for cell in scenario.cells)
+    in_settings = any(entry.pci == change.pci for entry in scenario.settings)
+    if change.setting not in SETTINGS or not isfinite(change.value):
+        raise InputError(f"{change} is not a change. The settings are {', '.join(SETTINGS)}.")
+    if change.setting in CELL_SETTINGS and not in_cells:
+        raise InputError(f"PCI {change.pci} is not in the cell table.")
+    if change.setting in (*CONFIGURED, "add_neighbor") and not in_settings:
+        raise InputError(f"PCI {change.pci} is not in the configuration table.")
+    log = scenario.log
+    if change.setting == "pci":
+        if not (in_cells or change.pci in log.pci or change.pci in log.neighbor_pci):
+            raise InputError(f"PCI {change.pci} is in neither the log nor the cell table.")
+        pci, neighbor = (
+            np.where(v == change.pci, int(change.value), v) for v in (log.pci, log.neighbor_pci)
+        )
+        log = replace(log, pci=pci, neighbor_pci=neighbor)
+    note = f"What if {change}: the checks use this setting, with the measurements as recorded."
+    return replace(
+        scenario,
+        log=log,
+        cells=tuple(changed_cell(cell, change) for cell in scenario.cells),
+        settings=tuple(changed_settings(entry, change) for entry in scenario.settings),
+        notes=(*scenario.notes, note),
+    )
+
+
+def changed_cell(cell: Cell, change: Change) -> Cell:
+    if cell.pci != change.pci or change.setting not in (*CELL_SETTINGS, "pci"):
+        return cell
+    value = int(change.value) if change.setting == "pci" else change.value
+    return replace(cell, **{change.setting: value})  # type: ignore[arg-type]
+
+
+def changed_settings(entry: Settings, change: Change) -> Settings:
+    own, number = entry.pci == change.pci, int(change.value)
+    if change.setting == "pci":
+        listed = entry.neighbors and frozenset(
+            number if p == change.pci else p for p in entry.neighbors
+        )
+        return replace(entry, pci=number if own else entry.pci, neighbors=listed)
+    if own and change.setting == "add_neighbor":
+        return replace(entry, neighbors=(entry.neighbors or frozenset()) | {number})
+    if own and change.setting in CONFIGURED:
+        return replace(entry, **{change.setting: change.value})  # type: ignore[arg-type]
+    return entry

@@ -1,0 +1,122 @@
+"""Reads an exported drive log, with any cell, configuration and signalling files."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from math import isfinite
+from pathlib import Path
+
+import numpy as np
+
+from cellsleuth.drive.antennas import AntennaCodes
+from cellsleuth.drive.columns import field_named
+from cellsleuth.drive.drops import TARGET_SHARE, good_level_mbps
+from cellsleuth.drive.gps import without_false_fixes
+from cellsleuth.drive.log import Floats, Log, known
+from cellsleuth.drive.resample import resample
+from cellsleuth.drive.samples import as_log, read_columns, read_events, require_drive
+from cellsleuth.drive.scenario import Scenario, Source
+from cellsleuth.drive.sheets import read_table
+from cellsleuth.drive.sites import CELL_FIELDS, SETTING_FIELDS, read_cells, read_settings
+from cellsleuth.drive.table import Table
+from cellsleuth.drive.times import DateOrder
+from cellsleuth.drive.values import MISSING
+from cellsleuth.errors import InputError
+
+# A ping's result is logged when it ends. The download stops before it, and takes a moment after.
+_PING_BEFORE_S, _PING_AFTER_S = 2, 1
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says about their files."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    date_order: DateOrder | None = None
+
+
+def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario:
+    with _opened(path, hints, "time", "throughput_mbps", "carrier_mbps") as table:
+        require_drive(table, "log")
+        time_s = table.take_times(hints.date_order)
+        columns = read_columns(table)
+        log, gps_notes = without_false_fixes(as_log(*resample(time_s, columns)))
+        log = _with_pings(log, table, time_s)
+        events = read_events(table, time_s)
+        rates = known(columns.get("throughput_mbps", log.throughput_mbps))
+        target = "given"
+        if threshold_mbps is None:
+            level = good_level_mbps(log)
+            if not level > 0:
+                raise InputError("Throughput is 0 throughout. Give a target with --threshold.")
+            threshold_mbps = float(f"{TARGET_SHARE * level:.3g}")
+            target = f"{TARGET_SHARE:.0%} of the log's good level of {level:.3g} Mbps"
+    span = float(time_s[0]), float(time_s[-1])
+    return Scenario(
+        log,
+        (),
+        threshold_mbps,
+        events=None if events is None else tuple(events),
+        notes=(*table.notes, *gps_notes),
+        source=Source(path.name, table.used, *span, float(rates.mean()), target),
+    )
+
+
+def with_cells(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
+    with _opened(path, hints, "pci", *CELL_FIELDS) as table:
+        cells = read_cells(table, AntennaCodes())
+        if not any(isfinite(cell.longitude + cell.latitude) for cell in cells):
+            raise InputError("The cell table has no row with a PCI, a longitude and a latitude.")
+        settings = tuple(read_settings(table)) if table.has(*SETTING_FIELDS) else scenario.settings
+    return _noted(replace(scenario, cells=tuple(cells), settings=settings), table, "cells")
+
+
+def with_settings(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
+    with _opened(path, hints, "pci", *SETTING_FIELDS) as table:
+        settings = tuple(read_settings(table))
+    return _noted(replace(scenario, settings=settings), table, "config")
+
+
+def with_signaling(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
+    with _opened(path, hints, "time", "event") as table:
+        table.require("signalling table", "Time", "time")
+        table.require("signalling table", "Event Name", "event")
+        time_s = table.take_times(hints.date_order)
+        events = read_events(table, time_s) or []
+    log_s = scenario.log.time_s
+    if time_s[-1] < log_s[0] - 60 or time_s[0] > log_s[-1] + 60:
+        note = f"{path.name} is not used, as its times lie outside those of {scenario.source.name}."
+        return replace(scenario, notes=(*scenario.notes, note))
+    merged = tuple(sorted({*events, *(scenario.events or ())}))
+    return _noted(replace(scenario, events=merged), table, "signaling")
+
+
+@contextmanager
+def _opened(path: Path, hints: Hints, *wanted: str) -> Iterator[Table]:
+    """Names the file in any refusal."""
+    for key in hints.columns:
+        field_named(key)
+    try:
+        yield read_table(path, wanted, hints.columns)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def _noted(scenario: Scenario, table: Table, role: str) -> Scenario:
+    used = {
+        **scenario.source.columns,
+        **{f"{role}.{key}": name for key, name in table.used.items()},
+    }
+    source = replace(scenario.source, columns=used)
+    return replace(scenario, notes=(*scenario.notes, *table.notes), source=source)
+
+
+def _with_pings(log: Log, table: Table, time_s: Floats) -> Log:
+    pings_s = time_s[table.parsed("ping", lambda text: text.casefold() not in MISSING) == 1]
+    # Where every row has a ping, it runs beside the download and pauses nothing.
+    if not 0 < pings_s.size < time_s.size / 4:
+        return log
+    following = np.append(pings_s, np.inf)[np.searchsorted(pings_s, log.time_s - _PING_AFTER_S)]
+    return replace(log, paused=np.where(following - log.time_s <= _PING_BEFORE_S, 1, log.paused))

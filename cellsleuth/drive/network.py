@@ -1,0 +1,90 @@
+"""Cells, their handover settings, and which cell a PCI means at a place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isnan, nan
+
+import numpy as np
+
+from cellsleuth.drive.geometry import distance_m
+
+# A PCI whose nearest user is further away belongs to a cell that the table lacks.
+REACH_M = 15_000
+SAME_MAST_M = 30
+
+
+@dataclass(frozen=True)
+class Cell:
+    pci: int
+    site: str = ""
+    longitude: float = nan
+    latitude: float = nan
+    height_m: float = nan
+    azimuth_deg: float = nan
+    downtilt_deg: float = nan
+    vertical_beamwidth_deg: float = nan
+    arfcn: float = nan
+
+
+@dataclass(frozen=True)
+class Settings:
+    pci: int
+    site: str = ""
+    arfcn: float = nan
+    a3_offset_db: float = nan
+    a3_hysteresis_db: float = nan
+    a2_threshold_dbm: float = nan
+    a5_serving_dbm: float = nan
+    pdcch_symbols: float = nan
+    neighbors: frozenset[int] | None = None
+
+    @property
+    def a3_margin_db(self) -> float:
+        """How much stronger a neighbour must be for a handover."""
+        return self.a3_offset_db + (0 if isnan(self.a3_hysteresis_db) else self.a3_hysteresis_db)
+
+
+class Network:
+    """Networks reuse PCIs, so each look-up takes a place and a frequency, which may be NaN."""
+
+    def __init__(self, cells: Sequence[Cell], settings: Sequence[Settings]) -> None:
+        self._cells: dict[float, list[Cell]] = {}
+        self._settings: dict[float, list[Settings]] = {}
+        for cell in cells:
+            self._cells.setdefault(cell.pci, []).append(cell)
+        for entry in settings:
+            self._settings.setdefault(entry.pci, []).append(entry)
+        self._arfcns = {cell.arfcn for cell in cells}
+
+    def cell(self, pci: float, longitude: float, latitude: float, arfcn: float) -> Cell | None:
+        cells = self._cells.get(pci, [])
+        # A log may give the SSB's frequency where the table gives the carrier's.
+        if arfcn in self._arfcns:
+            cells = [cell for cell in cells if not differ(cell.arfcn, arfcn)]
+        if not cells:
+            return None
+        places = np.array([(cell.longitude, cell.latitude) for cell in cells])
+        distances = distance_m(longitude, latitude, places[:, 0], places[:, 1])
+        if np.isnan(distances).all():
+            return cells[0] if len(cells) == 1 else None
+        nearest = int(np.nanargmin(distances))
+        return cells[nearest] if distances[nearest] <= REACH_M else None
+
+    def settings(self, pci: float, arfcn: float, site: str) -> Settings | None:
+        """None if there are none, or several that the frequency and site do not tell apart."""
+        found = self._settings.get(pci, [])
+        found = [entry for entry in found if entry.arfcn == arfcn] or found
+        found = [entry for entry in found if not (site and entry.site) or entry.site == site]
+        return found[0] if len(found) == 1 else None
+
+
+def differ(a: float, b: float) -> bool:
+    """Whether both are known, and not the same."""
+    return abs(a - b) > 0
+
+
+def on_separate_sites(a: Cell, b: Cell) -> bool | None:
+    if a.site and b.site:
+        return a.site != b.site
+    apart_m = float(distance_m(a.longitude, a.latitude, b.longitude, b.latitude))
+    return None if isnan(apart_m) else apart_m > SAME_MAST_M

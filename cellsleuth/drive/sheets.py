@@ -1,0 +1,180 @@
+"""Opens a CSV, TSV, xlsx or Parquet file as a Table, and reads only the columns that are known."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+import polars as pl
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook
+
+from cellsleuth.drive.columns import Column, map_header
+from cellsleuth.drive.table import Distinct, Table
+from cellsleuth.drive.values import SEPARATORS
+from cellsleuth.errors import InputError
+
+MAX_FILE_MB = 4000
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 5000
+MAX_UNPACKED_MB = 1000
+MAX_SHEET_CELLS = 50_000_000
+
+_HEAD_BYTES = 500_000
+_TITLE_ROWS = 50
+_UNREADABLE = pl.exceptions.PolarsError, CalamineError, BadZipFile, csv.Error, UnicodeError
+
+
+@dataclass(frozen=True)
+class _Header:
+    row: int
+    names: list[str]
+    columns: tuple[Column, ...]
+
+    def fit(self, wanted: Sequence[str]) -> tuple[int, int, int]:
+        fields = {column.field for column in self.columns}
+        return len(fields.intersection(wanted)), len(fields), sum(map(bool, self.names))
+
+
+def read_table(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Table:
+    """The header is the row, on any sheet and under any separator, with most `wanted` fields."""
+    if path.stat().st_size > MAX_FILE_MB * 10**6:
+        raise InputError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")
+    readers = {".xlsx": _workbook, ".xlsm": _workbook, ".parquet": _parquet}
+    try:
+        header, frame = readers.get(path.suffix.lower(), _delimited)(path, wanted, named)
+    except _UNREADABLE as error:
+        reason = str(error).strip().partition("\n")[0][:200]
+        raise InputError(
+            f"The file is damaged, or not of the kind that its name says: {reason}"
+        ) from None
+    if frame.height > MAX_ROWS:
+        raise InputError(f"The file has more than the limit of {MAX_ROWS:,} rows.")
+
+    def distinct(index: int) -> Distinct:
+        values = frame[str(index)].cast(pl.String).fill_null("")
+        texts = values.unique(maintain_order=True)
+        codes = values.cast(pl.Enum(texts)).to_physical().to_numpy()
+        return texts.str.strip_chars().to_list(), codes
+
+    lines = np.arange(frame.height) + header.row + 2
+    return Table(header.names, header.columns, lines, distinct, strict=False)
+
+
+def _best_header(
+    rows: Iterable[Sequence[object]], wanted: Sequence[str], named: Mapping[str, str]
+) -> _Header:
+    def headers() -> Iterator[_Header]:
+        for position, row in enumerate(islice(rows, _TITLE_ROWS)):
+            if len(row) > MAX_COLUMNS:
+                raise InputError(f"The file has more than the limit of {MAX_COLUMNS} columns.")
+            names = [" ".join(str(cell).split()) for cell in row]
+            words = [
+                "" if name[:1] in "-0123456789" and name[1:2].upper() != "G" else name
+                for name in names
+            ]
+            yield _Header(position, words, map_header(words, named))
+
+    return max(headers(), key=lambda header: header.fit(wanted), default=_Header(0, [], ()))
+
+
+def _delimited(
+    path: Path, wanted: Sequence[str], named: Mapping[str, str]
+) -> tuple[_Header, pl.DataFrame]:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    decoded = from_bytes(head).best()
+    if decoded is None:
+        raise InputError("The file is not a text, xlsx or Parquet file.")
+    if not str(decoded).strip():
+        raise InputError("The file is empty.")
+    lines = str(decoded).split("\n", _TITLE_ROWS)[:_TITLE_ROWS]
+
+    def rows(separator: str) -> Iterator[list[str]]:
+        return (
+            next(csv.reader([line[:100_000].rstrip("\r")], delimiter=separator), [])
+            for line in lines
+        )
+
+    headers = {separator: _best_header(rows(separator), wanted, named) for separator in SEPARATORS}
+    separator, header = max(headers.items(), key=lambda entry: entry[1].fit(wanted))
+    if not header.columns:
+        return header, pl.DataFrame()
+    # Names and numbers are ASCII in every one-byte encoding, so only wider ones are converted.
+    wide = decoded.encoding.startswith(("utf_16", "utf_32"))
+    source = path.read_text(encoding=decoded.encoding).encode() if wide else path
+    # polars may drop the rows after a quote that is never closed, and say nothing.
+    if (_quotes(source) - sum(line.count('"') for line in lines[: header.row])) % 2:
+        raise InputError('The file is damaged: it has a quote (") that is never closed.')
+    scan = pl.scan_csv(
+        source,
+        has_header=False,
+        skip_lines=header.row,
+        separator=separator,
+        infer_schema=False,
+        encoding="utf8-lossy",
+        truncate_ragged_lines=True,
+        glob=False,
+    )
+    return header, _known_columns(scan.slice(1), header)
+
+
+def _quotes(source: Path | bytes) -> int:
+    if isinstance(source, bytes):
+        return source.count(b'"')
+    with source.open("rb") as file:
+        chunks = iter(lambda: file.read(2**20), b"")
+        return sum(chunk.count(b'"') for chunk in chunks if b'"' in chunk)
+
+
+def _parquet(
+    path: Path, wanted: Sequence[str], named: Mapping[str, str]
+) -> tuple[_Header, pl.DataFrame]:
+    scan = pl.scan_parquet(path, glob=False)
+    header = _best_header([scan.collect_schema().names()], wanted, named)
+    return header, _known_columns(scan, header)
+
+
+def _known_columns(scan: pl.LazyFrame, header: _Header) -> pl.DataFrame:
+    selected = [pl.nth(column.index).alias(str(column.index)) for column in header.columns]
+    return scan.select(selected).head(MAX_ROWS + 1).collect(engine="streaming")
+
+
+def _workbook(
+    path: Path, wanted: Sequence[str], named: Mapping[str, str]
+) -> tuple[_Header, pl.DataFrame]:
+    _check_workbook(path)
+    with CalamineWorkbook.from_path(path) as book:
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        )
+        found = ((_best_header(rows, wanted, named), rows) for rows in sheets)
+        header, rows = max(found, key=lambda entry: entry[0].fit(wanted))
+    columns = {
+        str(column.index): [
+            str(row[column.index]).removesuffix(".0") for row in rows[header.row + 1 :]
+        ]
+        for column in header.columns
+    }
+    return header, pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+
+
+def _check_workbook(path: Path) -> None:
+    """A sheet is loaded as a full grid, so one stray cell far from the rest could fill memory."""
+    with ZipFile(path) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MB * 10**6:
+            raise InputError(f"The workbook unpacks to over {MAX_UNPACKED_MB} MB. Save it as CSV.")
+        for name in archive.namelist():
+            last_row, letters = 0, {b"A"}
+            with archive.open(name) as part:
+                while "worksheets/" in name and (chunk := part.read(2**24)):
+                    last_row = max([last_row, *map(int, re.findall(rb'row r="(\d{1,9})', chunk))])
+                    letters.update(re.findall(rb'c r="([A-Z]{1,3})', chunk))
+            width = max(sum(26**i * (c - 64) for i, c in enumerate(code[::-1])) for code in letters)
+            if last_row * width > MAX_SHEET_CELLS:
+                raise InputError(f"A sheet spans over {MAX_SHEET_CELLS:,} cells. Save it as CSV.")

@@ -1,0 +1,75 @@
+"""Cell tables and configuration tables, from a question or a file."""
+
+import re
+from math import isnan, nan
+
+import numpy as np
+
+from cellsleuth.drive.antennas import DEFAULT_TILT_CODE, AntennaCodes
+from cellsleuth.drive.geometry import blank_null_island
+from cellsleuth.drive.log import Floats
+from cellsleuth.drive.network import Cell, Settings
+from cellsleuth.drive.table import Table
+from cellsleuth.drive.values import MISSING
+
+CELL_FIELDS = "longitude", "height_m", "azimuth_deg"
+SETTING_FIELDS = "a3_offset_db", "a2_threshold_dbm", "a5_serving_dbm", "pdcch_symbols", "neighbors"
+
+
+def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
+    table.require("cell table", "PCI", "pci")
+    electrical = table.numbers("electrical_tilt_deg")
+    electrical[electrical == DEFAULT_TILT_CODE] = codes.default_tilt_deg
+    tilt = _either(table.numbers("downtilt_deg"), table.numbers("mechanical_tilt_deg") + electrical)
+    beamwidth = _either(
+        table.numbers("vertical_beamwidth_deg"), table.parsed("beam_scenario", codes.beamwidth_deg)
+    )
+    azimuth = table.numbers("azimuth_deg") + np.nan_to_num(table.numbers("digital_azimuth_deg"))
+    longitude, latitude = table.numbers("longitude"), table.numbers("latitude")
+    blank_null_island(longitude, latitude)
+    height, arfcn = table.numbers("height_m"), table.numbers("arfcn")
+    figures = np.column_stack([longitude, latitude, height, azimuth, tilt, beamwidth, arfcn])
+    rows = zip(table.numbers("pci"), table.texts("site"), _shared_nan(figures), strict=True)
+    cells = (Cell(int(pci), _site(site), *row) for pci, site, row in rows if not isnan(pci))
+    return list(dict.fromkeys(cells))
+
+
+def read_settings(table: Table) -> list[Settings]:
+    table.require("configuration table", "PCI", "pci")
+    table.require("configuration table", "A3 Offset (dB)", *SETTING_FIELDS)
+    names = "arfcn", "a3_offset_db", "a3_hysteresis_db", "a2_threshold_dbm", "a5_serving_dbm"
+    figures = np.column_stack([*map(table.numbers, names), table.parsed("pdcch_symbols", _symbols)])
+    lists = map(_neighbors, table.texts("neighbors"))
+    rows = zip(table.numbers("pci"), table.texts("site"), _shared_nan(figures), lists, strict=True)
+    settings = (
+        Settings(int(pci), _site(site), arfcn, offset, hysteresis, a2, a5, symbols, neighbors)
+        for pci, site, (arfcn, offset, hysteresis, a2, a5, symbols), neighbors in rows
+        if not isnan(pci)
+    )
+    return list(dict.fromkeys(settings))
+
+
+def _shared_nan(figures: Floats) -> list[list[float]]:
+    # Rows that repeat compare equal only if their blanks are the one same object.
+    return [[nan if isnan(value) else value for value in row] for row in figures.tolist()]
+
+
+def _either(preferred: Floats, other: Floats) -> Floats:
+    return np.where(np.isnan(preferred), other, preferred)
+
+
+def _site(text: str) -> str:
+    # A spreadsheet drops the leading zeros of the IDs that it takes for numbers.
+    name = text.casefold()
+    return "" if name in MISSING else name.lstrip("0") or "0"
+
+
+def _symbols(text: str) -> float:
+    return float(text[0]) if re.match(r"[1-3](\D|$)", text) else nan
+
+
+def _neighbors(text: str) -> frozenset[int] | None:
+    """PCIs, alone or as the last part of site_frequency_PCI. A blank is not an empty list."""
+    if text.casefold() in MISSING:
+        return None
+    return frozenset(map(int, re.findall(r"(?<!\d)(\d{1,4})(?![\d_])", text)))

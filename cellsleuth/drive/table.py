@@ -1,0 +1,199 @@
+"""A table's columns by meaning, from a question or a file, as numbers in the project's units."""
+
+import re
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+from functools import cache, cached_property
+from math import nan
+
+import numpy as np
+
+from cellsleuth.drive.columns import DATA, UNITS, Column
+from cellsleuth.drive.log import Floats, Rows
+from cellsleuth.drive.times import DAY_S, DateOrder, midnights_s, seconds
+from cellsleuth.drive.values import MISSING, has_decimal_comma, number
+from cellsleuth.errors import InputError
+
+Distinct = tuple[list[str], Rows]
+"""A column's texts, and for each row the index of its own. Each text is then parsed only once."""
+
+_COMMA_SAMPLE = 1000
+
+
+class Table:
+    """A strict table refuses any bad value. Another blanks a few, and says so in `notes`."""
+
+    def __init__(
+        self,
+        header: Sequence[str],
+        columns: Sequence[Column],
+        lines: Rows,
+        distinct: Callable[[int], Distinct],
+        strict: bool,
+    ) -> None:
+        self.header, self.columns, self.lines, self.strict = header, columns, lines, strict
+        self.used: dict[str, str] = {}
+        self.notes: list[str] = []
+        self._whole = cache(distinct)
+        self._kept: Rows | slice = slice(None)
+
+    def has(self, *fields: str) -> bool:
+        return any(column.field in fields for column in self.columns)
+
+    def ranks(self, field: str) -> set[int]:
+        return {column.rank for column in self.columns if column.field == field}
+
+    def require(self, table: str, example: str, *fields: str) -> None:
+        if self.has(*fields):
+            return
+        mapped = {column.index for column in self.columns}
+        others = {
+            name[:200].casefold(): name[:200]
+            for i, name in enumerate(self.header)
+            if i not in mapped
+        }
+        words = re.findall(r"\w+", example.casefold())
+        related = [name for name in others if any(word in name for word in words)]
+        close = get_close_matches(example.casefold(), related or others, 1, 0 if related else 0.4)
+        closest = others[close[0]] if close else "HEADER"
+        key = fields[0].removesuffix("_mbps")
+        remedy = "Rename or add it" if self.strict else f'Name it with --column {key}="{closest}"'
+        hint = f' Closest: "{closest}".' if close else ""
+        raise InputError(f'The {table} has no "{example}" column.{hint} {remedy}.')
+
+    def find(self, field: str, rank: int = 0) -> Column | None:
+        """The best column for a field that holds any value."""
+        found = sorted(self.filled(field, rank), key=lambda column: column.priority)
+        if len(found) > 1 and found[0].priority == found[1].priority:
+            remedy = "Remove one" if self.strict else f'Choose with --column {field}="HEADER"'
+            raise InputError(
+                f'The columns "{found[0].header}" and "{found[1].header}" mean the same. {remedy}.'
+            )
+        if found:
+            self.used[f"{field} {rank}" if rank else field] = found[0].described
+        return found[0] if found else None
+
+    def filled(self, field: str, rank: int = 0) -> list[Column]:
+        return [
+            column
+            for column in self.columns
+            if (column.field, column.rank) == (field, rank)
+            and any(text.casefold() not in MISSING for text in self.distinct(column)[0])
+        ]
+
+    def distinct(self, column: Column) -> Distinct:
+        texts, codes = self._whole(column.index)
+        return texts, codes[self._kept]
+
+    def texts(self, field: str) -> list[str]:
+        column = self.find(field)
+        if column is None:
+            return [""] * self.lines.size
+        texts, codes = self.distinct(column)
+        return [texts[code] for code in codes]
+
+    def numbers(self, field: str, rank: int = 0) -> Floats:
+        """NaN for blanks, or throughout if the column is absent."""
+        column = self.find(field, rank)
+        return self.column_numbers(column) if column else np.full(self.lines.size, nan)
+
+    def column_numbers(self, column: Column) -> Floats:
+        scale, comma = self._scale(column), self._decimal_comma
+        low, high = DATA["ranges"].get(column.quantity, (-1e9, 1e9))
+        whole = column.field.endswith(("pci", "cell_id"))
+
+        def value(text: str) -> float:
+            scaled = number(text, comma) * scale
+            if scaled < low or scaled > high:
+                raise ValueError(f"is outside {low / scale:g} to {high / scale:g}")
+            if whole and scaled % 1 > 0:
+                raise ValueError("is not a whole number")
+            return scaled
+
+        return self._parsed(column, value)
+
+    def parsed(self, field: str, parse: Callable[[str], float]) -> Floats:
+        column = self.find(field)
+        return self._parsed(column, parse) if column else np.full(self.lines.size, nan)
+
+    def take_times(self, order: DateOrder | None) -> Floats:
+        """The times in ascending order. From here on, columns hold these rows in this order."""
+        column = self.find("time") or self.find("date")
+        if column is None:
+            raise InputError("The time column has no values.")
+        try:
+            times = self._times_s(column, order)
+        except ValueError as error:
+            raise InputError(f'The column "{column.header}" {error}.') from None
+        texts, codes = self.distinct(column)
+        bad = np.isnan(times)
+        typed = bad & np.array([bool(text) for text in texts])[codes]
+        if bad.all() or (bad.any() and self.strict) or typed.sum() > max(20, 0.05 * times.size):
+            row = int(typed.argmax() if typed.any() else bad.argmax())
+            reason = "is not a time such as 2026-03-14 09:30:00"
+            raise self._refusal(column, row, texts[codes[row]], reason)
+        if typed.any():
+            self.notes.append(f"{typed.sum()} rows without a time, such as totals, are left out.")
+        self._kept = np.argsort(times, kind="stable")[: np.count_nonzero(~bad)]
+        self.lines = self.lines[self._kept]
+        return times[self._kept]
+
+    def _times_s(self, column: Column, order: DateOrder | None) -> Floats:
+        texts, codes = self.distinct(column)
+        times = seconds(texts, column.unit, order)[codes]
+        if (times >= DAY_S).any() or column.unit in ("s", "ms"):
+            return times
+        if dates := self.find("date"):
+            texts, codes = self.distinct(dates)
+            return times + midnights_s(texts, order)[codes]
+        # Times of day with no date: a step back of over twelve hours is midnight.
+        present = ~np.isnan(times)
+        days = np.cumsum(np.diff(times[present], prepend=0) < -DAY_S / 2)
+        times[present] += DAY_S * days
+        return times
+
+    def _parsed(self, column: Column, parse: Callable[[str], float]) -> Floats:
+        texts, codes = self.distinct(column)
+        values, reasons = [], {}
+        for code, text in enumerate(texts):
+            try:
+                values.append(parse(text))
+            except ValueError as error:
+                values.append(nan)
+                reasons[code] = str(error)
+        parsed = np.array(values, dtype=np.float64)[codes]
+        bad = np.flatnonzero(np.isin(codes, list(reasons))) if reasons else codes[:0]
+        if bad.size:
+            code = int(codes[bad[0]])
+            # One value that stands for "none" may fill a column. Many mean that it was misread.
+            varied = np.unique(codes[bad]).size > 2 and bad.size > 0.2 * np.sum(~np.isnan(parsed))
+            if self.strict or varied:
+                raise self._refusal(column, int(bad[0]), texts[code], reasons[code])
+            self.notes.append(
+                f'{bad.size} values under "{column.header}" count as missing: '
+                f'"{texts[code][:40]}" {reasons[code]}.'
+            )
+        return parsed
+
+    def _scale(self, column: Column) -> float:
+        factors = UNITS.get(column.quantity, {column.unit: 1})
+        if column.unit in factors:
+            return factors[column.unit]
+        units = [unit for unit in factors if unit]
+        example = f"{column.header} [{units[0]}]"
+        remedy = f'Write "{example}"' if self.strict else f'Add --column {column.field}="{example}"'
+        raise InputError(
+            f'The column "{column.header}" has no known unit. {remedy}, '
+            f"with one of {', '.join(units)}."
+        )
+
+    def _refusal(self, column: Column, row: int, text: str, reason: str) -> InputError:
+        return InputError(
+            f'Line {self.lines[row]}: "{text[:40]}" under "{column.header}" {reason}.'
+        )
+
+    @cached_property
+    def _decimal_comma(self) -> bool:
+        numeric = (column for column in self.columns if column.field != "neighbors")
+        texts = (text for column in numeric for text in self.distinct(column)[0][:_COMMA_SAMPLE])
+        return any("," in text and has_decimal_comma(text) for text in texts)

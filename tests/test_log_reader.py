@@ -1,0 +1,225 @@
+import zipfile
+from contextlib import suppress
+from datetime import datetime
+
+import numpy as np
+import openpyxl
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import cellsleuth
+from cellsleuth import InputError
+from cellsleuth.report.document import as_json
+from tests.support.logs import diagnose, over, rows, write
+
+TABLE = rows(over(200.5, s20_26=30.25), RSRP=over(-80.5, s20_26=-115.5))
+TEXT = "".join(",".join(map(str, row)) + "\n" for row in TABLE)
+START_S = 1_773_480_600
+
+
+def outcome(path, **reading):
+    diagnosis = diagnose(path, **reading)
+    (verdict,) = diagnosis.drops
+    return verdict.drop.start, verdict.drop.mean_mbps, verdict.cause, diagnosis.threshold_mbps
+
+
+CLEAN = datetime(2026, 3, 14, 9, 30, 20), 30.25, "weak_coverage", 100
+
+
+def timed(spell):
+    header, *body = TEXT.splitlines(keepends=True)
+    return header + "".join(f"{spell(s)},{line.partition(',')[2]}" for s, line in enumerate(body))
+
+
+SPELLINGS = {
+    "clean": TEXT,
+    "decimal commas": TEXT.replace(",", ";").replace(".", ","),
+    "tabs": TEXT.replace(",", "\t"),
+    "title rows": f'Route 7, "north\n\nExported by a tool\n{TEXT}',
+    "upper case": TEXT.upper(),
+    "empty rows": TEXT.replace("\n", "\r\n,,,,\r\n\r\n"),
+    "footer": f"{TEXT}Count,60,60,60,60\n5%-tile,1,1,1,1\n",
+    "repeated header": TEXT + TEXT.partition("\n")[0],
+    "reversed": "\n".join([TEXT.splitlines()[0], *TEXT.splitlines()[:0:-1]]),
+    "placeholder": TEXT.replace("-80.5", "2147483647", 2),
+    "day first": TEXT.replace("2026-03-14", "14/03/2026"),
+    "month first": TEXT.replace("2026-03-14", "3/14/26"),
+    "month name": TEXT.replace("2026-03-14", "14-Mar-2026"),
+    "dots": timed(lambda s: f"2026.03.14_09.30.{s:02}"),
+    "twelve hours": timed(lambda s: f"3/14/2026 9:30:{s:02} AM"),
+    "offset": timed(lambda s: f"2026-03-14T09:30:{s:02}+02:00"),
+    "epoch": timed(lambda s: START_S + s),
+    "epoch ms": timed(lambda s: 1000 * (START_S + s)),
+    "day number": timed(lambda s: f"{25_569 + (START_S + s) / 86_400:.10f}"),
+    "date column": timed(lambda s: f"14.03.2026,09:30:{s:02}.000").replace("Time", "Date,Time"),
+    "kbps": TEXT.replace("(Mbps)", "[kbps]").replace("200.5", "200500").replace("30.25", "30250"),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_log_as_users_save_it_gives_the_clean_result(tmp_path, spelling):
+    (path := tmp_path / "route [7].csv").write_bytes(SPELLINGS[spelling].encode())
+    assert outcome(path) == CLEAN
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["log.csv", "log.txt"])
+def test_any_usual_encoding_gives_the_clean_result(tmp_path, name, encoding):
+    (tmp_path / name).write_text(f"Près du café\n{TEXT}", encoding=encoding)
+    assert outcome(tmp_path / name) == CLEAN
+
+
+def test_a_workbook_is_read_from_the_sheet_that_holds_the_log(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes", "PCI"])
+    sheet = book.create_sheet()
+    for row in [["Title"], [], [None, *TABLE[0]]]:
+        sheet.append(row)
+    for time, *values in TABLE[1:]:
+        sheet.append([None, datetime.fromisoformat(time), *values])
+    book.save(tmp_path / "log.xlsx")
+    assert outcome(tmp_path / "log.xlsx") == CLEAN
+
+
+def test_parquet_gives_the_clean_result(tmp_path):
+    frame = pl.read_csv(TEXT.encode(), try_parse_dates=True)
+    frame.write_parquet(tmp_path / "log.parquet")
+    assert outcome(tmp_path / "log.parquet") == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "remedy"),
+    [
+        (
+            TEXT.replace("DL Throughput (Mbps)", "App rate DL"),
+            'Closest: "App rate DL". Name it with --column throughput="App rate DL"',
+            {"columns": {"throughput": "App rate DL [Mbps]"}},
+        ),
+        (
+            TEXT.replace(" (Mbps)", ""),
+            '"DL Throughput" has no known unit',
+            {"columns": {"throughput": "DL Throughput [Mbps]"}},
+        ),
+        (
+            TEXT.replace("SINR", "Serving RSRP"),
+            '"RSRP" and "Serving RSRP" mean the same',
+            {"columns": {"rsrp": "RSRP", "sinr": "Serving RSRP"}},
+        ),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_an_unclear_column_is_refused_until_the_user_names_it(tmp_path, text, message, remedy):
+    (path := tmp_path / "log.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        cellsleuth.load(path)
+    assert outcome(path, **remedy) == CLEAN
+
+
+def test_an_ambiguous_date_is_refused_until_the_user_gives_the_order(tmp_path):
+    (path := tmp_path / "log.csv").write_text(TEXT.replace("2026-03-14", "03/04/2026"))
+    with pytest.raises(InputError, match=r'"Time" has the date .* --date-order'):
+        cellsleuth.load(path)
+    assert [outcome(path, date_order=order)[0].month for order in ("dmy", "mdy")] == [4, 3]
+
+
+def test_a_named_column_that_no_file_has_is_refused(tmp_path):
+    with pytest.raises(InputError, match='No file has a column "Level"'):
+        cellsleuth.load(write(tmp_path / "log.csv", TABLE), columns={"rsrp": "Level"})
+
+
+def test_times_of_day_run_on_past_midnight(tmp_path):
+    times = [f"23:59:{s}" for s in range(30, 60)] + [f"00:00:{s:02}" for s in range(30)]
+    log = cellsleuth.load(write(tmp_path / "log.csv", rows(Time=times))).log
+    assert set(np.diff(log.time_s)) == {1}
+
+
+def test_carriers_add_up_where_there_is_no_total(tmp_path):
+    table = rows(
+        **{f"{cell}_DL_Throughput_[Mbps]": 40 for cell in ("PCell", "SCell[1]", "SCell[2]")}
+    )
+    without_total = [row[:1] + row[2:] for row in table]
+    logs = [cellsleuth.load(write(tmp_path / "log.csv", t)).log for t in (table, without_total)]
+    assert [(log.throughput_mbps[0], log.carriers[0]) for log in logs] == [(200.5, 3), (120, 3)]
+
+
+def test_a_value_is_not_carried_across_a_long_gap_or_a_change_of_cell(tmp_path):
+    table = rows(PCI=over(100, s31_60=200), RSRP=over("", s10_11=-70, s30_31=-90))
+    rsrp = cellsleuth.load(write(tmp_path / "log.csv", table)).log.rsrp_dbm
+    assert np.flatnonzero(~np.isnan(rsrp)).tolist() == [10, 11, 12, 13, 30]
+
+
+def test_the_lte_leg_serves_where_nr_does_not(tmp_path):
+    table = rows(PCI=over(100, s20_60=""), RSRP=None, SINR=None, LTE_PCI=7, LTE_RSRP=-99)
+    log = cellsleuth.load(write(tmp_path / "log.csv", table)).log
+    assert (log.generation[0], log.pci[0], log.anchor_pci[0]) == (5, 100, 7)
+    assert (log.generation[40], log.pci[40], log.rsrp_dbm[40]) == (4, 7, -99)
+
+
+def test_frozen_gps_and_a_jump_count_as_missing_but_standing_still_does_not(tmp_path):
+    north = [round(0.0001 * min(second, 30), 4) + 50 for second in range(60)]
+    north[10] = 51
+    for speed, missing in ((40, [10, *range(30, 60)]), (over(40, s30_60=0), [10])):
+        table = rows(Longitude=8, Latitude=north, **{"Speed_(km/h)": speed})
+        log = cellsleuth.load(write(tmp_path / "log.csv", table)).log
+        assert np.flatnonzero(np.isnan(log.latitude)).tolist() == missing
+
+
+def test_a_reused_pci_is_the_nearest_cell_on_the_serving_frequency(tmp_path):
+    log = write(tmp_path / "log.csv", rows(Longitude=8, Latitude=50, ARFCN=633984))
+    cells = [["Site", "PCI", "ARFCN", "Lon", "Lat"], ["other band", 100, 428000, 8, 50.001]]
+    cells += [["far", 100, 633984, 8, 50.05], ["near", 100, 633984, 8, 50.01]]
+    cells += [["out of reach", 5, 633984, 8, 51]]
+    scenario = cellsleuth.load(log, cells=write(tmp_path / "cells.csv", cells))
+    assert (scenario.cell(100, 0).site, scenario.cell(5, 0)) == ("near", None)
+
+
+def test_a_workbook_with_one_far_cell_is_refused_before_it_is_loaded(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1000000"] = "x"
+    book.save(tmp_path / "log.xlsx")
+    with pytest.raises(InputError, match="spans over"):
+        cellsleuth.load(tmp_path / "log.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("log.csv", b"", "empty"),
+        ("log.csv", b"a," * 6000, "limit of 5000 columns"),
+        ("log.csv", TEXT.partition("\n")[0].encode(), "no samples"),
+        ("log.csv", TEXT.replace("200.5", "0").replace("30.25", "0").encode(), "--threshold"),
+        ("log.csv", timed(lambda s: f"30:{s:02}.5").encode(), "is not a time"),
+        ("log.csv", TEXT.replace(",20\n", ',"20\n', 1).encode(), "damaged"),
+        ("log.xlsx", TEXT.encode(), "damaged"),
+        ("log.parquet", TEXT.encode(), "damaged"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=f"{name}: .*{message}"):
+        cellsleuth.load(tmp_path / name)
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "log.xlsx", "w") as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", "")
+        archive.filelist[0].file_size = 2 * 10**9
+    with pytest.raises(InputError, match="unpacks to over"):
+        cellsleuth.load(tmp_path / "log.xlsx")
+
+
+junk = st.sampled_from([",", "\n", '"', "-", "", "1e9", "9" * 12, ":", ";", "\x00", "é", "nan"])
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.lists(st.tuples(st.integers(0, len(TEXT)), st.integers(0, 99), junk), max_size=4))
+def test_a_damaged_log_gives_a_result_or_a_refusal(tmp_path_factory, edits):
+    text, path = TEXT, tmp_path_factory.getbasetemp() / "damaged.csv"
+    for position, cut, inserted in edits:
+        text = text[:position] + inserted + text[position + cut :]
+    path.write_text(text, encoding="utf-8")
+    with suppress(InputError):
+        assert '"schema": 1' in as_json([diagnose(path)])
