@@ -29,6 +29,10 @@ $(RUN)/round2/adapter_model.safetensors: $(RUN)/reflected.jsonl
 	$(BIN)/cellsleuth traces --count 600 --seed 3 --out $(RUN)/fresh.jsonl
 	$(BIN)/cellsleuth train $< $(RUN)/fresh.jsonl --model $(RUN)/round1 --learning-rate 3e-4 --out $(RUN)/round2
 
+bench: .venv/installed-dev
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/simulated_drives.py 1000 20
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 

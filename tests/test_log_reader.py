@@ -36,6 +36,11 @@ def timed(spell):
 SPELLINGS = {
     "clean": TEXT,
     "decimal commas": TEXT.replace(",", ";").replace(".", ","),
+    "one column with points": TEXT.replace(",", ";")
+    .replace("00.5", "00,5")
+    .replace("0.25", "0,25"),
+    "old Mac": TEXT.replace("\n", "\r"),
+    "wide brackets": TEXT.replace("(", "\uff08").replace(")", "\uff09"),
     "tabs": TEXT.replace(",", "\t"),
     "title rows": f'Route 7, "north\n\nExported by a tool\n{TEXT}',
     "upper case": TEXT.upper(),

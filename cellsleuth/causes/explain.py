@@ -23,7 +23,7 @@ def explain(
     lines += [_step(chain, check, cause) for check in checks if check.status != "unknown"]
     lines += [f"- {line}" for line in _unknowns(checks)]
     if cause:
-        lines.append(f"The root cause is {cause.title}: {' -> '.join(causal_path(cause.title))}.")
+        lines.append(f"Root cause: {' -> '.join(causal_path(cause.title))}.")
     elif label:
         lines.append(f"The cause is undetermined: no option holds. The nearest is {label}.")
     else:

@@ -48,7 +48,7 @@ def _diagnose(scenario: Scenario, arguments: Namespace) -> Diagnosis:
     """A question shows each check as it runs, and a log shows a bar over its drops."""
 
     def show(check: Check) -> None:
-        if check.status != "unknown" or not check.cause.tool.lacks(scenario):
+        if not check.cause.tool.lacks(scenario):
             print(check_line(check), file=sys.stderr)
 
     def bar(chains: Sequence[Chain]) -> Iterable[Chain]:

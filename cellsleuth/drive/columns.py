@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.resources import files
+from unicodedata import normalize
 
 from cellsleuth.errors import InputError
 
@@ -102,7 +103,7 @@ def _recognise(header: str) -> Column | None:
 
 def _split(header: str) -> tuple[str, str]:
     """A header's words, and its unit."""
-    lowered = header.casefold().strip()
+    lowered = normalize("NFKC", header).casefold().strip()
     units = _STATED_UNIT.findall(lowered)
     words = re.findall(r"[^\W_]+", _STATED_UNIT.sub(" ", lowered))
     return " ".join(words), "".join(units[-1]) if units else ""

@@ -20,7 +20,7 @@ from cellsleuth.drive.sheets import read_table
 from cellsleuth.drive.sites import CELL_FIELDS, SETTING_FIELDS, read_cells, read_settings
 from cellsleuth.drive.table import Table
 from cellsleuth.drive.times import DateOrder
-from cellsleuth.drive.values import MISSING
+from cellsleuth.drive.values import MISSING, rate
 from cellsleuth.errors import InputError
 
 # A ping's result is logged when it ends. The download stops before it, and takes a moment after.
@@ -50,7 +50,7 @@ def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario
             if not level > 0:
                 raise InputError("Throughput is 0 throughout. Give a target with --threshold.")
             threshold_mbps = float(f"{TARGET_SHARE * level:.3g}")
-            target = f"{TARGET_SHARE:.0%} of the log's good level of {level:.3g} Mbps"
+            target = f"{TARGET_SHARE:.0%} of the log's good level of {rate(level)} Mbps"
     span = float(time_s[0]), float(time_s[-1])
     return Scenario(
         log,
@@ -74,6 +74,8 @@ def with_cells(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
 def with_settings(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
     with _opened(path, hints, "pci", *SETTING_FIELDS) as table:
         settings = tuple(read_settings(table))
+        if not settings:
+            raise InputError("The configuration table has no row with a PCI.")
     return _noted(replace(scenario, settings=settings), table, "config")
 
 

@@ -38,7 +38,7 @@ def read_columns(table: Table) -> Columns:
     if "longitude" in columns and "latitude" in columns:
         blank_null_island(columns["longitude"], columns["latitude"])
     if ranks := sorted(table.ranks("neighbor_pci") | table.ranks("neighbor_rsrp_dbm")):
-        for name in present.intersection(_NEIGHBOR_FIELDS) | {"neighbor_pci"}:
+        for name in _NEIGHBOR_FIELDS if "neighbor_arfcn" in present else _NEIGHBOR_FIELDS[:2]:
             columns[name] = np.column_stack([table.numbers(name, rank) for rank in ranks])
     if carriers := table.filled("carrier_mbps"):
         columns["carrier_mbps"] = np.column_stack([table.column_numbers(c) for c in carriers])

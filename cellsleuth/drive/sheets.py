@@ -92,11 +92,13 @@ def _delimited(
         raise InputError("The file is not a text, xlsx or Parquet file.")
     if not str(decoded).strip():
         raise InputError("The file is empty.")
-    lines = str(decoded).split("\n", _TITLE_ROWS)[:_TITLE_ROWS]
+    text = str(decoded)
+    line_end = "\n" if "\n" in text else "\r"
+    lines = text.split(line_end, _TITLE_ROWS)[:_TITLE_ROWS]
 
     def rows(separator: str) -> Iterator[list[str]]:
         return (
-            next(csv.reader([line[:100_000].rstrip("\r")], delimiter=separator), [])
+            next(csv.reader([line[:100_000].replace("\r", "")], delimiter=separator), [])
             for line in lines
         )
 
@@ -106,7 +108,7 @@ def _delimited(
         return header, pl.DataFrame()
     # Names and numbers are ASCII in every one-byte encoding, so only wider ones are converted.
     wide = decoded.encoding.startswith(("utf_16", "utf_32"))
-    source = path.read_text(encoding=decoded.encoding).encode() if wide else path
+    source = path.read_bytes().decode(decoded.encoding).encode() if wide else path
     # polars may drop the rows after a quote that is never closed, and say nothing.
     if (_quotes(source) - sum(line.count('"') for line in lines[: header.row])) % 2:
         raise InputError('The file is damaged: it has a quote (") that is never closed.')
@@ -115,6 +117,7 @@ def _delimited(
         has_header=False,
         skip_lines=header.row,
         separator=separator,
+        eol_char=line_end,
         infer_schema=False,
         encoding="utf8-lossy",
         truncate_ragged_lines=True,

@@ -11,7 +11,7 @@ import numpy as np
 from cellsleuth.drive.columns import DATA, UNITS, Column
 from cellsleuth.drive.log import Floats, Rows
 from cellsleuth.drive.times import DAY_S, DateOrder, midnights_s, seconds
-from cellsleuth.drive.values import MISSING, has_decimal_comma, number
+from cellsleuth.drive.values import MISSING, has_decimal_comma, has_decimal_point, number
 from cellsleuth.errors import InputError
 
 Distinct = tuple[list[str], Rows]
@@ -98,7 +98,7 @@ class Table:
         return self.column_numbers(column) if column else np.full(self.lines.size, nan)
 
     def column_numbers(self, column: Column) -> Floats:
-        scale, comma = self._scale(column), self._decimal_comma
+        scale, comma = self._scale(column), self._uses_comma(column)
         low, high = DATA["ranges"].get(column.quantity, (-1e9, 1e9))
         whole = column.field.endswith(("pci", "cell_id"))
 
@@ -191,6 +191,11 @@ class Table:
         return InputError(
             f'Line {self.lines[row]}: "{text[:40]}" under "{column.header}" {reason}.'
         )
+
+    def _uses_comma(self, column: Column) -> bool:
+        """As the table does, unless this column has a point that cannot be grouping thousands."""
+        texts = self.distinct(column)[0][:_COMMA_SAMPLE]
+        return self._decimal_comma and not any(map(has_decimal_point, texts))
 
     @cached_property
     def _decimal_comma(self) -> bool:

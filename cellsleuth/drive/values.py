@@ -38,6 +38,10 @@ def has_decimal_comma(text: str) -> bool:
     return bool(re.fullmatch(r"[-+\u2212]?[\d.]+,\d+", text)) and not _GROUPED.fullmatch(text)
 
 
+def has_decimal_point(text: str) -> bool:
+    return has_decimal_comma(text.translate(_SWAPPED))
+
+
 def stated_number(text: str) -> float:
     """A number in an English sentence: 1,000 is a thousand and 1,5 is one and a half."""
     try:
