@@ -32,6 +32,20 @@ def test_silence_on_a_broken_link_is_a_drop_even_at_the_end_of_the_log(found):
     assert found(rows(over(200, s40_60=0), RSRP=over(-80, s40_60=-125))) == ([(40, 59)], [])
 
 
+@pytest.mark.parametrize(
+    ("mbps", "radio"),
+    [
+        (0, {"RSRP": over(-80, s20_40=-110)}),
+        (0, {"SINR": over(20, s20_40=-2)}),
+        (0, {"RSRP": over(-80, s20_40=""), "PCI": over(100, s20_40="")}),
+        ("", {"Technology": over("LTE", s20_40="No service")}),
+        (3, {}),
+    ],
+)
+def test_an_outage_or_a_trickle_is_not_idle(found, mbps, radio):
+    assert found(rows(over(200, s20_40=mbps), **radio)) == ([(20, 39)], [])
+
+
 def test_a_ping_test_is_a_pause(found):
     table = rows(over(200, s19_22=20), PINGLOSS=over("-", s20_21=0))
     assert found(table) == ([], [("test_pause", 19, 21)])

@@ -32,6 +32,8 @@ def drop(tmp_path):
         ("interference", {"SINR": during(20, -2)}),
         ("technology_fallback", {"Technology": during("5G-NR_NSA", "HSPA+")}),
         ("connection_loss", {"Event": over("", s21_22="e-RAB Drop")}),
+        ("connection_loss", {"Event": over("", s21_22="NR_RADIO_LINK_FAILURE")}),
+        ("insufficient_traffic", {"Event": over("Hold", s21_22="Reconfig (reestablishPDCP)")}),
         ("connection_loss", {"Technology": during("LTE", "No service")}),
         ("pdcch_congestion", {"CCE_Fail_Rate": during(0.1, 0.6), "Grants": during(1600, 600)}),
         ("insufficient_traffic", {"Grants": during(1600, 300), "PRBs": during(260, 50)}),
@@ -81,6 +83,17 @@ def test_configuration_from_a_file_explains_a_missed_handover(drop, offset, list
     header = ["PCI", "A3Offset(0.5dB)", "A3Hyst(0.5dB)", "Neighbors"]
     result = drop(tables={"config": [header, [100, offset, 2, f'"{listed}"']]}, **NEIGHBOR)
     assert (result.cause, str(result.fix.change)) == (cause, change)
+
+
+def test_a_neighbor_list_of_names_does_not_make_every_pci_missing(drop):
+    config = [["PCI", "Neighbors"], [100, "SITE12_A;4711-2"]]
+    assert drop(tables={"config": config}, **NEIGHBOR).checks[0].status == "unknown"
+
+
+def test_a_distant_cell_is_the_cause_only_where_its_signal_fell(drop):
+    far = {"tables": {"cells": [["PCI", "Lon", "Lat"], [100, 8, 50.02]]}, "Lon": 8, "Lat": 50}
+    causes = [drop(RSRP=during(-90, low), **far).cause for low in (-90, -104)]
+    assert causes == ["insufficient_traffic", "overshooting"]
 
 
 def test_signalling_from_a_file_joins_the_timeline(drop):

@@ -41,6 +41,15 @@ SPELLINGS = {
     .replace("0.25", "0,25"),
     "old Mac": TEXT.replace("\n", "\r"),
     "wide brackets": TEXT.replace("(", "\uff08").replace(")", "\uff09"),
+    "three decimals": TEXT.replace(",", ";").replace(".5", ",500").replace(".25", ",250"),
+    "inch marks": TEXT.replace("SINR", "SINR,Note").replace("-80.5,20\n", '-80.5,20,5" mast\n', 3),
+    "bytes": TEXT.replace("Mbps", "kB/s").replace("200.5", "25062.5").replace("30.25", "3781.25"),
+    "uplink column": TEXT.replace("SINR", "Throughput (UL) (Mbps)"),
+    "compact": timed(lambda s: f"20260314_0930{s:02}"),
+    "ctime": timed(lambda s: f"Sat Mar 14 09:30:{s:02} 2026"),
+    "clock change": timed(lambda s: f"2026-03-14T{9 + (s > 22):02}:30:{s:02}+0{1 + (s > 22)}:00"),
+    "day zero": timed(lambda s: f"2026-03-14,1899-12-30 09:30:{s:02}").replace("Time", "Date,Time"),
+    "placeholder time": f"{TEXT}9999-12-31 23:59:59.999999,1,1,-80,1\n",
     "tabs": TEXT.replace(",", "\t"),
     "title rows": f'Route 7, "north\n\nExported by a tool\n{TEXT}',
     "upper case": TEXT.upper(),
@@ -134,9 +143,10 @@ def test_a_named_column_that_no_file_has_is_refused(tmp_path):
         cellsleuth.load(write(tmp_path / "log.csv", TABLE), columns={"rsrp": "Level"})
 
 
-def test_times_of_day_run_on_past_midnight(tmp_path):
+@pytest.mark.parametrize("date", [None, "2026-03-14"])
+def test_times_of_day_run_on_past_midnight(tmp_path, date):
     times = [f"23:59:{s}" for s in range(30, 60)] + [f"00:00:{s:02}" for s in range(30)]
-    log = cellsleuth.load(write(tmp_path / "log.csv", rows(Time=times))).log
+    log = cellsleuth.load(write(tmp_path / "log.csv", rows(Time=times, Date=date))).log
     assert set(np.diff(log.time_s)) == {1}
 
 
@@ -147,6 +157,47 @@ def test_carriers_add_up_where_there_is_no_total(tmp_path):
     without_total = [row[:1] + row[2:] for row in table]
     logs = [cellsleuth.load(write(tmp_path / "log.csv", t)).log for t in (table, without_total)]
     assert [(log.throughput_mbps[0], log.carriers[0]) for log in logs] == [(200.5, 3), (120, 3)]
+
+
+def test_the_nr_and_lte_legs_add_up_where_there_is_no_total(tmp_path):
+    legs = {"NR_PDSCH_Throughput_(Mbps)": over(400, s20_40=""), "LTE_MAC_DL_Throughput_(Mbps)": 20}
+    table = [row[:1] + row[2:] for row in rows(**legs)]
+    rates = cellsleuth.load(write(tmp_path / "log.csv", table)).log.throughput_mbps
+    assert rates.tolist() == over(420, s20_40=20)
+
+
+def save_sheets(path, *tables):
+    book = openpyxl.Workbook()
+    for table in tables:
+        sheet = book.create_sheet()
+        for row in table:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_a_log_that_runs_over_two_sheets_is_read_whole(tmp_path):
+    path = save_sheets(tmp_path / "log.xlsx", TABLE[:10], [TABLE[0], *TABLE[10:]])
+    assert outcome(path) == CLEAN
+
+
+def test_cells_on_one_mast_with_one_pci_give_only_what_they_share(tmp_path):
+    lte = [["PCI", "Lon", "Lat", "Height (feet)", "Tilt"], [100, 8, 50.001, 100, 28]]
+    nr = [["PCI", "Lon", "Lat", "Height", "Tilt (0.1 deg)"], [100, 8, 50.001, 30.48, 20]]
+    log = write(tmp_path / "log.csv", rows(Longitude=8, Latitude=50))
+    scenario = cellsleuth.load(log, cells=save_sheets(tmp_path / "cells.xlsx", lte, nr))
+    assert [cell.downtilt_deg for cell in scenario.cells] == [28, 2]
+    assert scenario.cell(100, 0).height_m == 30.48
+    assert np.isnan(scenario.cell(100, 0).downtilt_deg)
+
+
+def test_a_tilt_that_could_be_the_total_or_a_part_is_refused(tmp_path):
+    cells = [["PCI", "Lon", "Lat", "Tilt", "Electrical Tilt"], [100, 8, 50, 2, 12]]
+    files = write(tmp_path / "log.csv", rows()), write(tmp_path / "cells.csv", cells)
+    with pytest.raises(InputError, match="total tilt or only one part"):
+        cellsleuth.load(files[0], cells=files[1])
+    named = cellsleuth.load(files[0], cells=files[1], columns={"mechanical_tilt_deg": "Tilt"})
+    assert named.cells[0].downtilt_deg == 14
 
 
 def test_a_value_is_not_carried_across_a_long_gap_or_a_change_of_cell(tmp_path):
@@ -197,6 +248,13 @@ def test_a_workbook_with_one_far_cell_is_refused_before_it_is_loaded(tmp_path):
         ("log.csv", TEXT.replace("200.5", "0").replace("30.25", "0").encode(), "--threshold"),
         ("log.csv", timed(lambda s: f"30:{s:02}.5").encode(), "is not a time"),
         ("log.csv", TEXT.replace(",20\n", ',"20\n', 1).encode(), "damaged"),
+        ("log.csv", TEXT.replace("2026-03-14", "26-03-14").encode(), "--date-order ymd"),
+        ("log.csv", timed(lambda s: f"2026-03-14 09:3{s // 30}").encode(), "no seconds"),
+        (
+            "log.csv",
+            timed(lambda s: f"{START_S + s},MS{s % 2}").replace("Time", "Time,UE").encode(),
+            "several phones",
+        ),
         ("log.xlsx", TEXT.encode(), "damaged"),
         ("log.parquet", TEXT.encode(), "damaged"),
     ],

@@ -48,6 +48,10 @@ SPELLINGS = {
     "month name": lambda text: text.replace("2026-03-14", "Mar 14 2026"),
     "kbps": lambda text: re.sub(r"\|([39]00)\|", r"|\g<1>000|", text).replace("(Mbps)", "[kbps]"),
     "target in Gbps": lambda text: text.replace("600 Mbps", "0.6Gbps"),
+    "wrapped in capitals": lambda text: text.replace("coverage.", "coverage and low\nSINR."),
+    "numbered notes": lambda text: (
+        text + "Given:\n" + "".join(f"{n}. A note.\n" for n in range(12))
+    ),
     "brackets": lambda text: re.sub(r"(C\d):", r"- (\1)", text),
     "wrapped option": lambda text: text.replace("Mean RBs are", "Mean\nscheduled RBs are"),
 }
@@ -118,6 +122,9 @@ def test_low_samples_that_are_not_adjacent_are_one_drop():
         ("1 km", "1,200 metres", "overshooting", 1200),
         ("40 km/h", "25 km/h", "high_speed", 25),
         ("40 km/h", "10 m/s", "high_speed", 36),
+        ("40 km/h", "80 kilometers per hour", "high_speed", 80),
+        ("are under 160", "do not reach 260", "low_prb", 260),
+        ("handovers.", "handovers (more than 5).", "frequent_handovers", 6),
         ("under 160", "below 120", "low_prb", 120),
     ],
 )

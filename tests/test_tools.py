@@ -120,12 +120,16 @@ def test_a_blank_pci_is_not_a_handover():
 
 
 def test_speed_explains_nothing_where_throughput_is_good_at_that_speed():
-    assert check(question(speed=during(100, 103)), "high_speed").status == "ruled_out"
+    assert check(question("", speed=during(100, 103)), "high_speed").status == "ruled_out"
+
+
+def test_a_limit_that_the_question_states_is_not_moved_by_the_good_samples():
+    assert check(question(speed=during(100, 103)), "high_speed").result.limit == 40
 
 
 def test_a_narrow_carrier_is_not_too_few_prbs_until_its_share_falls():
-    assert check(question(prb=during(52, 50)), "low_prb").status == "ruled_out"
-    assert check(question(prb=during(52, 20)), "low_prb").status == "holds"
+    assert check(question("", prb=during(52, 50)), "low_prb").status == "ruled_out"
+    assert check(question("", prb=during(52, 20)), "low_prb").status == "holds"
 
 
 @pytest.mark.parametrize(

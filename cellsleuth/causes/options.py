@@ -18,7 +18,8 @@ _SPEEDS = UNITS["speed_kmh"]
 _STATED: dict[str, tuple[str, str, dict[str, float]]] = {
     "overshooting": ("max_distance_m", rf"{QUANTITY} ?({'|'.join(_LENGTHS)})", _LENGTHS),
     "high_speed": ("max_speed_kmh", rf"{QUANTITY} ?({'|'.join(_SPEEDS)})", _SPEEDS),
-    "low_prb": ("min_prb", rf"(?:below|under|than|<) ?{QUANTITY}(?![\d.,]* ?(?:%|mb))()", {"": 1}),
+    "low_prb": ("min_prb", rf"{QUANTITY}(?![\d.,]* ?(?:%|mb|g\b))()", {"": 1}),
+    "frequent_handovers": ("frequent_handovers", r"(\d{1,3})() or more", {"": 1}),
 }
 
 
@@ -48,11 +49,17 @@ def stated_limits(choices: tuple[Choice, ...], limits: Limits) -> Limits:
             match = re.search(pattern, _plain(choice.text))
             if match and (value := stated_number(match[1]) * factors[match[2]]) > 0:
                 stated[limit] = round(value, 6)
-    return replace(limits, **stated)
+    return replace(limits, stated=frozenset(stated), **stated)
 
 
 def _plain(text: str) -> str:
-    return " ".join(text[:_LONGEST_OPTION].casefold().split())
+    words = " ".join(text[:_LONGEST_OPTION].casefold().split())
+    words = re.sub(r"(km|kilomet\w+) (per|an) hour", "km/h", words)
+    return re.sub(r"(?:more than|over) (\d{1,2})(?=\)| times| hand)", _or_more, words)
+
+
+def _or_more(count: re.Match[str]) -> str:
+    return f"{int(count[1]) + 1} or more"
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,7 @@
 """A profile is the chain's order and limits, in a TOML file."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -47,7 +47,7 @@ def _over_default(data: dict[str, Any]) -> Profile:
     for given, known in (
         (data, ["version", "order", "limits"]),
         (order, list(BY_NAME)),
-        (limits, list(vars(default.limits))),
+        (limits, list(default.limits.values)),
     ):
         for name in given:
             if name not in known:
@@ -58,4 +58,4 @@ def _over_default(data: dict[str, Any]) -> Profile:
         if type(value) not in (int, float) or not lowest < value <= highest:
             raise ValueError(f"{name} must be a number above {lowest} and at most {highest:.0f}")
     ranked = dict.fromkeys([*(BY_NAME[name] for name in order), *default.order])
-    return Profile(tuple(ranked), Limits(**vars(default.limits) | limits))
+    return Profile(tuple(ranked), replace(default.limits, **limits))

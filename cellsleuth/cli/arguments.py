@@ -40,7 +40,7 @@ def _diagnose(command: ArgumentParser) -> None:
     }
     add("--column", **column, help='name a column, as in throughput="App rate DL [kbps]"')
     add("--columns", type=Path, metavar="F", help="the same, as lines of a TOML file")
-    add("--date-order", choices=("dmy", "mdy"), help="for dates such as 03/04/2026")
+    add("--date-order", choices=("dmy", "mdy", "ymd"), help="for dates such as 03/04/2026")
     what_if: dict[str, Any] = {"action": "append", "default": [], "metavar": "PCI:SETTING=VALUE"}
     add("--what-if", **what_if, help="rerun the checks with a change, as in 455:downtilt=4")
     add("--explain", action="store_true", help="show every check of every drop in a log")

@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> None:
         "model": arguments.model,
         "server": arguments.base_url and arguments.base_url.rpartition("@")[2],
         "order": [cause.name for cause in profile.order],
-        "limits": vars(profile.limits),
+        "limits": profile.limits.values,
     }
     check_folder(arguments.out, settings)
     solvers = {mode: solver(mode, arguments.model, arguments.base_url) for mode in modes}

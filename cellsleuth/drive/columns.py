@@ -13,6 +13,7 @@ from cellsleuth.errors import InputError
 DATA = tomllib.loads(files(__package__).joinpath("columns.toml").read_text(encoding="utf-8"))
 UNITS: dict[str, dict[str, float]] = DATA["units"]
 FIELDS = tuple(DATA["names"])
+RATE_FIELDS = "throughput_mbps", "nr_mbps", "eutra_mbps", "carrier_mbps"
 
 _PATTERNS = [
     (field, priority, re.compile(pattern.format(**DATA["prefixes"])))
@@ -41,9 +42,7 @@ class Column:
     @property
     def quantity(self) -> str:
         """The field whose units and range apply."""
-        return (
-            "throughput_mbps" if self.field == "carrier_mbps" else self.field.removeprefix("lte_")
-        )
+        return "throughput_mbps" if self.field in RATE_FIELDS else self.field.removeprefix("lte_")
 
     @property
     def described(self) -> str:
@@ -92,18 +91,25 @@ def _map_header(header: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> 
 @lru_cache(maxsize=4096)
 def _recognise(header: str) -> Column | None:
     name, unit = _split(header)
-    # A remark in brackets may be ignored, where no column matches with it.
-    for words, penalty in ((name, 0), (_split(_BRACKETS.sub(" ", header))[0], _LOOSE)):
+    remarks = " ".join(_BRACKETS.findall(_STATED_UNIT.sub("", header.casefold()))).strip("()[] ")
+    # A remark in brackets may be ignored, unless it turns the direction round.
+    loose = "" if re.search(r"\b(ul|up)", remarks) else _split(_BRACKETS.sub(" ", header))[0]
+    for words, penalty in ((name, 0), (loose, _LOOSE)):
         for field, priority, pattern in _PATTERNS:
             if match := pattern.fullmatch(words):
                 rank = int(match[1]) if match.lastindex else 0
-                return Column(header, field, rank, unit, priority + penalty)
+                # Where a field has several units, a remark may be one that is not known.
+                stated = unit or (remarks if penalty and field in UNITS else "")
+                return Column(header, field, rank, stated, priority + penalty)
     return None
 
 
 def _split(header: str) -> tuple[str, str]:
     """A header's words, and its unit."""
-    lowered = normalize("NFKC", header).casefold().strip()
+    lowered = (
+        re.sub(r"(?<=[kKMG])B(/s|ps)\b", "byte/s", normalize("NFKC", header)).casefold().strip()
+    )
+    lowered = re.sub(r"(?<=0\.[15]) ", "", lowered)
     units = _STATED_UNIT.findall(lowered)
     words = re.findall(r"[^\W_]+", _STATED_UNIT.sub(" ", lowered))
     return " ".join(words), "".join(units[-1]) if units else ""

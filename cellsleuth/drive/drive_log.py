@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from cellsleuth.drive.antennas import AntennaCodes
-from cellsleuth.drive.columns import field_named
+from cellsleuth.drive.columns import RATE_FIELDS, field_named
 from cellsleuth.drive.drops import TARGET_SHARE, good_level_mbps
 from cellsleuth.drive.gps import without_false_fixes
 from cellsleuth.drive.log import Floats, Log, known
 from cellsleuth.drive.resample import resample
 from cellsleuth.drive.samples import as_log, read_columns, read_events, require_drive
 from cellsleuth.drive.scenario import Scenario, Source
-from cellsleuth.drive.sheets import read_table
+from cellsleuth.drive.sheets import read_tables
 from cellsleuth.drive.sites import CELL_FIELDS, SETTING_FIELDS, read_cells, read_settings
 from cellsleuth.drive.table import Table
 from cellsleuth.drive.times import DateOrder
@@ -36,9 +36,11 @@ class Hints:
 
 
 def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario:
-    with _opened(path, hints, "time", "throughput_mbps", "carrier_mbps") as table:
+    with _opened(path, hints, "time", *RATE_FIELDS) as (table, *unread):
         require_drive(table, "log")
         time_s = table.take_times(hints.date_order)
+        if np.unique(time_s).size * 10 < time_s.size and not (time_s % 60).any():
+            raise InputError("The times have no seconds. Export the log again with them.")
         columns = read_columns(table)
         log, gps_notes = without_false_fixes(as_log(*resample(time_s, columns)))
         log = _with_pings(log, table, time_s)
@@ -51,36 +53,40 @@ def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario
                 raise InputError("Throughput is 0 throughout. Give a target with --threshold.")
             threshold_mbps = float(f"{TARGET_SHARE * level:.3g}")
             target = f"{TARGET_SHARE:.0%} of the log's good level of {rate(level)} Mbps"
+    skipped = [f"Sheets with other columns are not read: {len(unread)}."] if unread else []
     span = float(time_s[0]), float(time_s[-1])
     return Scenario(
         log,
         (),
         threshold_mbps,
         events=None if events is None else tuple(events),
-        notes=(*table.notes, *gps_notes),
+        notes=(*table.notes, *gps_notes, *skipped),
         source=Source(path.name, table.used, *span, float(rates.mean()), target),
     )
 
 
 def with_cells(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
-    with _opened(path, hints, "pci", *CELL_FIELDS) as table:
-        cells = read_cells(table, AntennaCodes())
+    with _opened(path, hints, "pci", *CELL_FIELDS) as tables:
+        tables = [table for table in tables if table.has("pci")] or tables
+        cells = tuple(cell for table in tables for cell in read_cells(table, AntennaCodes()))
         if not any(isfinite(cell.longitude + cell.latitude) for cell in cells):
             raise InputError("The cell table has no row with a PCI, a longitude and a latitude.")
-        settings = tuple(read_settings(table)) if table.has(*SETTING_FIELDS) else scenario.settings
-    return _noted(replace(scenario, cells=tuple(cells), settings=settings), table, "cells")
+        configured = (table for table in tables if table.has(*SETTING_FIELDS))
+        settings = tuple(entry for table in configured for entry in read_settings(table))
+    added = replace(scenario, cells=cells, settings=settings or scenario.settings)
+    return _noted(added, tables, "cells")
 
 
 def with_settings(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
-    with _opened(path, hints, "pci", *SETTING_FIELDS) as table:
-        settings = tuple(read_settings(table))
+    with _opened(path, hints, "pci", *SETTING_FIELDS) as tables:
+        settings = tuple(entry for table in tables for entry in read_settings(table))
         if not settings:
             raise InputError("The configuration table has no row with a PCI.")
-    return _noted(replace(scenario, settings=settings), table, "config")
+    return _noted(replace(scenario, settings=settings), tables, "config")
 
 
 def with_signaling(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
-    with _opened(path, hints, "time", "event") as table:
+    with _opened(path, hints, "time", "event") as (table, *_):
         table.require("signalling table", "Time", "time")
         table.require("signalling table", "Event Name", "event")
         time_s = table.take_times(hints.date_order)
@@ -90,29 +96,27 @@ def with_signaling(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
         note = f"{path.name} is not used, as its times lie outside those of {scenario.source.name}."
         return replace(scenario, notes=(*scenario.notes, note))
     merged = tuple(sorted({*events, *(scenario.events or ())}))
-    return _noted(replace(scenario, events=merged), table, "signaling")
+    return _noted(replace(scenario, events=merged), [table], "signaling")
 
 
 @contextmanager
-def _opened(path: Path, hints: Hints, *wanted: str) -> Iterator[Table]:
+def _opened(path: Path, hints: Hints, *wanted: str) -> Iterator[list[Table]]:
     """Names the file in any refusal."""
     for key in hints.columns:
         field_named(key)
     try:
-        yield read_table(path, wanted, hints.columns)
+        yield read_tables(path, wanted, hints.columns)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
 
 
-def _noted(scenario: Scenario, table: Table, role: str) -> Scenario:
-    used = {
-        **scenario.source.columns,
-        **{f"{role}.{key}": name for key, name in table.used.items()},
-    }
-    source = replace(scenario.source, columns=used)
-    return replace(scenario, notes=(*scenario.notes, *table.notes), source=source)
+def _noted(scenario: Scenario, tables: list[Table], role: str) -> Scenario:
+    used = {f"{role}.{key}": name for table in tables for key, name in table.used.items()}
+    source = replace(scenario.source, columns={**scenario.source.columns, **used})
+    notes = (note for table in tables for note in table.notes)
+    return replace(scenario, notes=(*scenario.notes, *notes), source=source)
 
 
 def _with_pings(log: Log, table: Table, time_s: Floats) -> Log:

@@ -18,7 +18,8 @@ SILENT_SHARE = 0.05
 """Throughput under this share of the target is next to no traffic."""
 
 _EVENT_REACH_S = 1
-_USABLE_RSRP_DBM, _USABLE_SINR_DB = -115, -3
+_TRICKLE_SHARE = 0.005
+_POOR_RSRP_DBM, _POOR_SINR_DB, _FADE_DB = -100, 0, 3
 
 
 @dataclass(frozen=True)
@@ -126,25 +127,33 @@ def _without_noise(scenario: Scenario, rows: Rows) -> Rows:
 
 
 def _idle(scenario: Scenario, low: Flags) -> Flags:
-    """Next to no traffic on a working link: before the test, after it, or for long within it."""
+    """No traffic on a working link: before the test, after it, or for long within it."""
     log = scenario.log
     idle = np.zeros(low.size, dtype=bool)
     silent = log.throughput_mbps < SILENT_SHARE * scenario.threshold_mbps
+    good = scenario.good_rows
+    floors = [
+        (values, float(np.fmin(floor, typical(values[good]) - _FADE_DB)))
+        for values, floor in ((log.rsrp_dbm, _POOR_RSRP_DBM), (log.sinr_db, _POOR_SINR_DB))
+    ]
     for rows in _runs(log, low):
         quiet = rows[silent[rows]]
         at_edge = rows[0] == 0 or rows[-1] == low.size - 1
         if log.duration_s[quiet].sum() < (log.step_s if at_edge else IDLE_S):
             continue
         start_s, end_s = log.time_s[quiet[[0, -1]]]
-        events = scenario.events_between(start_s - 2, end_s)
-        broken = (
-            any(event.kind == "loss" for event in events)
-            or typical(log.rsrp_dbm[quiet]) < _USABLE_RSRP_DBM
-            or typical(log.sinr_db[quiet]) < _USABLE_SINR_DB
-            or typical(log.generation[quiet]) < scenario.served_generation
+        trickle = _TRICKLE_SHARE * (4 if at_edge else 1) * scenario.threshold_mbps
+        unheard = "rsrp_dbm" in log.recorded and np.isnan(log.rsrp_dbm[quiet]).mean() > 0.5
+        faulty = (
+            typical(log.throughput_mbps[quiet]) > trickle
+            or any(event.kind == "loss" for event in scenario.events_between(start_s - 2, end_s))
+            or any(typical(values[quiet]) < floor for values, floor in floors)
+            or (unheard and not at_edge)
+            # An idle NSA phone gives up NR, but it does not leave LTE.
+            or typical(log.generation[quiet]) < min(scenario.served_generation, 4)
             or typical(log.cce_failure[quiet]) > 0.5
         )
-        if not broken and 2 * quiet.size > quiet[-1] - quiet[0]:
+        if not faulty and 2 * quiet.size > quiet[-1] - quiet[0]:
             # With the moments on either side, in which the traffic stops or starts.
             ramp_s = max(RECOVERY_S, log.step_s)
             idle[np.intersect1d(rows, log.between(start_s - ramp_s, end_s + ramp_s))] = True

@@ -1,8 +1,9 @@
 """Cells, their handover settings, and which cell a PCI means at a place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan, nan
+from typing import Any
 
 import numpy as np
 
@@ -67,8 +68,9 @@ class Network:
         distances = distance_m(longitude, latitude, places[:, 0], places[:, 1])
         if np.isnan(distances).all():
             return cells[0] if len(cells) == 1 else None
-        nearest = int(np.nanargmin(distances))
-        return cells[nearest] if distances[nearest] <= REACH_M else None
+        nearest_m = np.nanmin(distances)
+        mast = [cells[i] for i in np.flatnonzero(distances <= nearest_m + SAME_MAST_M)]
+        return _agreed(mast) if nearest_m <= REACH_M else None
 
     def settings(self, pci: float, arfcn: float, site: str) -> Settings | None:
         """None if there are none, or several that the frequency and site do not tell apart."""
@@ -76,6 +78,17 @@ class Network:
         found = [entry for entry in found if entry.arfcn == arfcn] or found
         found = [entry for entry in found if not (site and entry.site) or entry.site == site]
         return found[0] if len(found) == 1 else None
+
+
+def _agreed(cells: Sequence[Cell]) -> Cell:
+    """A mast may give its cells on all bands one PCI. Only what they share is then known."""
+    if len(cells) == 1:
+        return cells[0]
+    names = "height_m", "azimuth_deg", "downtilt_deg", "vertical_beamwidth_deg", "arfcn"
+    differing: dict[str, Any] = {
+        name: nan for name in names if len({getattr(cell, name) for cell in cells}) > 1
+    }
+    return replace(min(cells, key=repr), **differing)
 
 
 def differ(a: float, b: float) -> bool:

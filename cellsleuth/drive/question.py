@@ -4,7 +4,7 @@ import re
 from math import isfinite
 
 from cellsleuth.drive.antennas import stated_codes
-from cellsleuth.drive.columns import UNITS
+from cellsleuth.drive.columns import RATE_FIELDS, UNITS
 from cellsleuth.drive.log import known
 from cellsleuth.drive.question_text import split_tables
 from cellsleuth.drive.samples import as_log, read_columns, read_events, require_drive
@@ -24,6 +24,9 @@ _TARGET = re.compile(
     rf"{QUANTITY}\s?({'|'.join(_RATES)})",
     re.I,
 )
+_WRAPPED_LINES = 3
+_ASKS = re.compile(r"cause|option|choose|select|boxed", re.I)
+_GIVES = re.compile(r"(given|notes?|remarks?)\W*$", re.I)
 _OPTION = re.compile(
     r"[-*• ]{0,4}[(\[]?([A-Za-z]{0,2}\d{1,3}|[A-Za-z])\*{0,2}"
     r"(?: ?[:\uff1a](?!\d)|[)\]]:?|\.\s|\s[-\u2013]\s|\t)[*\s]{0,9}(\S.*)"
@@ -83,7 +86,7 @@ def read_question(
 
 
 def _drive_table(tables: list[Table]) -> Table:
-    drives = [t for t in tables if t.has("throughput_mbps", "carrier_mbps", "rsrp_dbm")]
+    drives = [t for t in tables if t.has(*RATE_FIELDS, "rsrp_dbm")]
     drives = [table for table in drives if table.lines.size] or drives
     drives = drives or [table for table in tables if table.has("time") and not table.has("event")]
     if not drives:
@@ -98,26 +101,49 @@ def _drive_table(tables: list[Table]) -> Table:
 
 
 def _options(prose: list[str]) -> tuple[tuple[Option, ...], list[str]]:
-    """The longest run of labelled lines, and the prose without it."""
-    runs: list[dict[int, Option]] = [{}]
+    """The labelled lines that the question asks to choose from, and the prose without them."""
+    runs: list[dict[int, Option]] = []
     for position, line in enumerate(prose):
-        if match := _OPTION.match(line):
-            runs[-1][position] = Option(match[1], match[2])
-        elif runs[-1] and not line[:1].islower():
-            runs.append({})
-        elif runs[-1] and len((last := runs[-1][max(runs[-1])]).text) < 1000:
-            # A line that was wrapped continues its option.
-            runs[-1][max(runs[-1])] = Option(last.label, f"{last.text} {line}")
-        if len(runs[-1]) > MAX_OPTIONS:
+        match = _OPTION.match(line)
+        if not match:
+            continue
+        run, option = runs[-1] if runs else {}, Option(match[1], match[2])
+        previous = next(reversed(run), -_WRAPPED_LINES - 2)
+        between = prose[max(previous + 1, position - _WRAPPED_LINES) : position]
+        if position - previous > _WRAPPED_LINES + 1 or not _continues(
+            run[previous], option, between
+        ):
+            runs.append(run := {})
+        elif between:
+            run[previous] = Option(run[previous].label, " ".join([run[previous].text, *between]))
+        run[position] = option
+        if len(run) > MAX_OPTIONS:
             raise InputError(f"A question may offer at most {MAX_OPTIONS} options.")
-    longest = max(runs, key=len)
-    if len(longest) < 2:
+
+    def likeness(run: dict[int, Option]) -> tuple[bool, int, int]:
+        lead_in = " ".join(prose[max(0, min(run) - 2) : min(run)])
+        asks = bool(_ASKS.search(lead_in[-500:])) - bool(_GIVES.search(lead_in[-500:]))
+        return len(run) > 1, asks, len(run)
+
+    listed = max(runs, key=likeness, default={})
+    if len(listed) < 2:
         return (), prose
-    labels = [option.label.casefold() for option in longest.values()]
-    for option in longest.values():
+    last = max(listed)
+    if (rest := "".join(prose[last + 1 : last + 2]))[:1].islower():
+        listed[last] = Option(listed[last].label, f"{listed[last].text} {rest}")
+    labels = [option.label.casefold() for option in listed.values()]
+    for option in listed.values():
         if labels.count(option.label.casefold()) > 1:
             raise InputError(f"Two options are labelled {option.label}. Give each its own label.")
-    return tuple(longest.values()), [line for i, line in enumerate(prose) if i not in longest]
+    return tuple(listed.values()), [line for i, line in enumerate(prose) if i not in listed]
+
+
+def _continues(previous: Option, option: Option, between: list[str]) -> bool:
+    """Whether what lies between two labelled lines is the wrapped end of the first."""
+    if not between:
+        return True
+    heading = between[-1].endswith((":", "\uff1a"))
+    return not heading and previous.label[0].isdigit() == option.label[0].isdigit()
 
 
 def _stated_target_mbps(prose: list[str]) -> float | None:

@@ -49,7 +49,7 @@ class _Block:
             return [row[index] for row in self.rows.values()], codes
 
         lines = np.array(list(self.rows), dtype=np.intp)
-        return Table(self.header, map_header(self.header), lines, distinct, strict=True)
+        return Table(self.header, map_header(self.header), lines, distinct, True, self.separator)
 
 
 def split_tables(text: str) -> tuple[list[Table], list[str]]:

@@ -18,14 +18,14 @@ _NEVER_HELD = "throughput_mbps", "paused"
 
 
 def resample(time_s: Floats, columns: Columns) -> tuple[Floats, Columns]:
-    rate = columns["throughput_mbps" if "throughput_mbps" in columns else "carrier_mbps"]
+    rate = columns["throughput_mbps" if "throughput_mbps" in columns else "part_mbps"]
     grid = _Grid(time_s, _any(rate))
     stays = {leg: grid.stays(columns, leg) for leg in ("", "lte_")}
     heard = [_any(values) for name, values in columns.items() if name.startswith("neighbor")]
     sampled = {}
     for name, values in columns.items():
         stay = stays["lte_" if name.startswith("lte_") else ""]
-        if name == "carrier_mbps":
+        if name in ("carrier_mbps", "part_mbps"):
             sampled[name] = np.column_stack([grid.mean(one, None) for one in values.T])
         elif name.startswith("neighbor"):
             sampled[name] = grid.neighbors(values, np.any(heard, axis=0), stay)

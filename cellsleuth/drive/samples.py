@@ -5,7 +5,7 @@ from math import nan
 
 import numpy as np
 
-from cellsleuth.drive.columns import DATA
+from cellsleuth.drive.columns import DATA, RATE_FIELDS, Column
 from cellsleuth.drive.geometry import blank_null_island
 from cellsleuth.drive.log import FIELDS, Floats, Log, make_log
 from cellsleuth.drive.scenario import Event
@@ -24,14 +24,22 @@ _IDLE_STATES = "i", "idle", "v"
 
 def require_drive(table: Table, name: str) -> None:
     table.require(name, "Time", "time", "date")
-    table.require(name, "DL Throughput (Mbps)", "throughput_mbps", "carrier_mbps")
+    table.require(name, "DL Throughput (Mbps)", *RATE_FIELDS)
     if not table.lines.size:
         raise InputError(f"The {name} has a header but no samples.")
 
 
 def read_columns(table: Table) -> Columns:
-    """Call after `take_times`. Each carrier's throughput is a column of "carrier_mbps"."""
+    """Call after `take_times`. Throughput is "throughput_mbps", or the columns of "part_mbps"."""
     present = {column.field for column in table.columns}
+    for column in table.filled("phone"):
+        texts, codes = table.distinct(column)
+        phones = sorted({texts[code] for code in np.unique(codes)} - {"", column.header})
+        if len(phones) > 1:
+            raise InputError(
+                f'The column "{column.header}" names several phones, such as {phones[0][:20]} '
+                f"and {phones[1][:20]}. Export each to its own file."
+            )
     if table.find("pci") or table.find("lte_pci"):
         present.discard("cell_id")
     columns = {name: table.numbers(name) for name in _NUMERIC_FIELDS if name in present}
@@ -44,9 +52,7 @@ def read_columns(table: Table) -> Columns:
         columns["carrier_mbps"] = np.column_stack([table.column_numbers(c) for c in carriers])
     if np.isnan(columns.get("throughput_mbps", nan)).all():
         columns.pop("throughput_mbps", None)
-        if np.isnan(columns.get("carrier_mbps", nan)).all():
-            raise InputError("The throughput column has no values.")
-        table.used["throughput_mbps"] = " + ".join(column.described for column in carriers)
+        columns["part_mbps"] = _parts_mbps(table, carriers)
     for name, field, parse in (
         ("generation", "technology", _generation),
         ("paused", "state", _idle),
@@ -55,19 +61,37 @@ def read_columns(table: Table) -> Columns:
             columns[name] = table.parsed(field, parse)
     if "generation" not in columns and _says_lte(table):
         columns["generation"] = np.full(table.lines.size, 4.0)
+    if "generation" in columns:
+        # Without service, a logger writes no throughput where it means none.
+        rate = columns["throughput_mbps" if "throughput_mbps" in columns else "part_mbps"]
+        rate[columns["generation"] == 0] = 0
     return columns
+
+
+def _parts_mbps(table: Table, carriers: list[Column]) -> Floats:
+    """The columns that add up to the phone's throughput, in a log that has no total."""
+    parts = []
+    for leg, is_lte in (("nr_mbps", False), ("eutra_mbps", True)):
+        own = [c for c in carriers if c.header.casefold().startswith("lte") == is_lte]
+        parts += [column] if (column := table.find(leg)) else own
+        table.used.pop(leg, None)
+    values = np.column_stack([table.column_numbers(part) for part in parts] or [np.array([nan])])
+    if np.isnan(values).all():
+        raise InputError("The throughput column has no values.")
+    table.used["throughput_mbps"] = " + ".join(part.described for part in parts)
+    return values
 
 
 def as_log(time_s: Floats, columns: Columns) -> Log:
     """Adds up the carriers, and takes the LTE leg as the serving cell wherever NR is not."""
     values = dict(columns)
-    if (carriers := values.get("carrier_mbps")) is not None:
-        total = np.where(np.isnan(carriers).all(axis=1), nan, np.nansum(carriers, axis=1))
-        values.setdefault("throughput_mbps", total)
-        if carriers.shape[1] > 1:
-            # A carrier that idles along with a trickle is not counted.
-            active = np.sum(carriers > 0.05 * total[:, None], axis=1)
-            values["carriers"] = np.where(np.isnan(total), nan, active)
+    if "part_mbps" in values:
+        values["throughput_mbps"] = _total(values["part_mbps"])
+    if (carriers := values.get("carrier_mbps")) is not None and carriers.shape[1] > 1:
+        # A carrier that idles along with a trickle is not counted.
+        total = _total(carriers)
+        active = np.sum(carriers > 0.05 * total[:, None], axis=1)
+        values["carriers"] = np.where(np.isnan(total), nan, active)
     if any(name in values for name in _LTE_FIELDS):
         _merge_lte(values, np.full(time_s.size, nan))
     return make_log(time_s=time_s, **{name: values[name] for name in FIELDS if name in values})
@@ -88,6 +112,10 @@ def read_events(table: Table, time_s: Floats) -> list[Event] | None:
     if columns:
         table.used["event"] = ", ".join(column.header for column in columns)
     return sorted(events)
+
+
+def _total(parts: Floats) -> Floats:
+    return np.where(np.isnan(parts).all(axis=1), nan, np.nansum(parts, axis=1))
 
 
 def _merge_lte(values: Columns, blank: Floats) -> None:
@@ -121,5 +149,5 @@ def _idle(text: str) -> float:
 
 
 def _first_match(section: str, text: str) -> str:
-    words = text[:200].casefold()
+    words = text[:200].casefold().replace("_", " ")
     return next((key for key, pattern in DATA[section].items() if re.search(pattern, words)), "")

@@ -2,8 +2,10 @@
 
 import csv
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -26,7 +28,14 @@ MAX_SHEET_CELLS = 50_000_000
 
 _HEAD_BYTES = 500_000
 _TITLE_ROWS = 50
-_UNREADABLE = pl.exceptions.PolarsError, CalamineError, BadZipFile, csv.Error, UnicodeError
+_UNREADABLE = (
+    pl.exceptions.PolarsError,
+    CalamineError,
+    BadZipFile,
+    csv.Error,
+    UnicodeError,
+    zlib.error,
+)
 
 
 @dataclass(frozen=True)
@@ -34,35 +43,46 @@ class _Header:
     row: int
     names: list[str]
     columns: tuple[Column, ...]
+    separator: str = ""
 
     def fit(self, wanted: Sequence[str]) -> tuple[int, int, int]:
         fields = {column.field for column in self.columns}
         return len(fields.intersection(wanted)), len(fields), sum(map(bool, self.names))
 
 
-def read_table(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Table:
-    """The header is the row, on any sheet and under any separator, with most `wanted` fields."""
+Sheets = list[tuple[_Header, pl.DataFrame]]
+
+
+def read_tables(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> list[Table]:
+    """The header is the row, under any separator, with most `wanted` fields.
+
+    A workbook gives a table for each layout of sheet that has as many of them, the best first.
+    """
     if path.stat().st_size > MAX_FILE_MB * 10**6:
         raise InputError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")
     readers = {".xlsx": _workbook, ".xlsm": _workbook, ".parquet": _parquet}
     try:
-        header, frame = readers.get(path.suffix.lower(), _delimited)(path, wanted, named)
+        sheets = readers.get(path.suffix.lower(), _delimited)(path, wanted, named)
     except _UNREADABLE as error:
         reason = str(error).strip().partition("\n")[0][:200]
         raise InputError(
             f"The file is damaged, or not of the kind that its name says: {reason}"
         ) from None
+    return [_table(*sheet) for sheet in sheets]
+
+
+def _table(header: _Header, frame: pl.DataFrame) -> Table:
     if frame.height > MAX_ROWS:
         raise InputError(f"The file has more than the limit of {MAX_ROWS:,} rows.")
 
     def distinct(index: int) -> Distinct:
-        values = frame[str(index)].cast(pl.String).fill_null("")
+        values = frame[str(index)].fill_null("")
         texts = values.unique(maintain_order=True)
         codes = values.cast(pl.Enum(texts)).to_physical().to_numpy()
         return texts.str.strip_chars().to_list(), codes
 
     lines = np.arange(frame.height) + header.row + 2
-    return Table(header.names, header.columns, lines, distinct, strict=False)
+    return Table(header.names, header.columns, lines, distinct, False, header.separator)
 
 
 def _best_header(
@@ -82,9 +102,7 @@ def _best_header(
     return max(headers(), key=lambda header: header.fit(wanted), default=_Header(0, [], ()))
 
 
-def _delimited(
-    path: Path, wanted: Sequence[str], named: Mapping[str, str]
-) -> tuple[_Header, pl.DataFrame]:
+def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     decoded = from_bytes(head).best()
@@ -105,66 +123,72 @@ def _delimited(
     headers = {separator: _best_header(rows(separator), wanted, named) for separator in SEPARATORS}
     separator, header = max(headers.items(), key=lambda entry: entry[1].fit(wanted))
     if not header.columns:
-        return header, pl.DataFrame()
+        return [(header, pl.DataFrame())]
     # Names and numbers are ASCII in every one-byte encoding, so only wider ones are converted.
     wide = decoded.encoding.startswith(("utf_16", "utf_32"))
     source = path.read_bytes().decode(decoded.encoding).encode() if wide else path
-    # polars may drop the rows after a quote that is never closed, and say nothing.
-    if (_quotes(source) - sum(line.count('"') for line in lines[: header.row])) % 2:
-        raise InputError('The file is damaged: it has a quote (") that is never closed.')
+    quoted = _has_quoted_fields(source, separator + line_end, line_end.join(lines[: header.row]))
     scan = pl.scan_csv(
         source,
         has_header=False,
         skip_lines=header.row,
         separator=separator,
         eol_char=line_end,
+        quote_char='"' if quoted else None,
         infer_schema=False,
         encoding="utf8-lossy",
         truncate_ragged_lines=True,
         glob=False,
     )
-    return header, _known_columns(scan.slice(1), header)
+    return [(replace(header, separator=separator), _known_columns(scan.slice(1), header))]
 
 
-def _quotes(source: Path | bytes) -> int:
-    if isinstance(source, bytes):
-        return source.count(b'"')
-    with source.open("rb") as file:
-        chunks = iter(lambda: file.read(2**20), b"")
-        return sum(chunk.count(b'"') for chunk in chunks if b'"' in chunk)
+def _has_quoted_fields(source: Path | bytes, starts: str, title: str) -> bool:
+    """A quote within a field, as in 5" mast, is only text. polars would join the rows up to the
+    next one, and it may drop those after a quote that is never closed without a word."""
+    opening = re.compile(rf'(?:^|[{re.escape(starts)}\ufeff]) ?"')
+    quotes, opened = -title.count('"'), -len(opening.findall(title))
+    with BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+        while chunk := file.read(2**20) + file.readline():
+            if b'"' in chunk:
+                quotes += chunk.count(b'"')
+                opened += len(opening.findall(chunk.decode(errors="replace")))
+    if opened > 0 and quotes % 2:
+        raise InputError('The file is damaged: it has a quote (") that is never closed.')
+    return opened > 0
 
 
-def _parquet(
-    path: Path, wanted: Sequence[str], named: Mapping[str, str]
-) -> tuple[_Header, pl.DataFrame]:
+def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
     scan = pl.scan_parquet(path, glob=False)
     header = _best_header([scan.collect_schema().names()], wanted, named)
-    return header, _known_columns(scan, header)
+    return [(header, _known_columns(scan, header))]
 
 
 def _known_columns(scan: pl.LazyFrame, header: _Header) -> pl.DataFrame:
-    selected = [pl.nth(column.index).alias(str(column.index)) for column in header.columns]
+    selected = [
+        pl.nth(column.index).cast(pl.String).alias(str(column.index)) for column in header.columns
+    ]
     return scan.select(selected).head(MAX_ROWS + 1).collect(engine="streaming")
 
 
-def _workbook(
-    path: Path, wanted: Sequence[str], named: Mapping[str, str]
-) -> tuple[_Header, pl.DataFrame]:
+def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
     _check_workbook(path)
+    layouts: dict[tuple[str, ...], tuple[_Header, list[pl.DataFrame]]] = {}
     with CalamineWorkbook.from_path(path) as book:
-        sheets = (
-            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        )
-        found = ((_best_header(rows, wanted, named), rows) for rows in sheets)
-        header, rows = max(found, key=lambda entry: entry[0].fit(wanted))
-    columns = {
-        str(column.index): [
-            str(row[column.index]).removesuffix(".0") for row in rows[header.row + 1 :]
-        ]
-        for column in header.columns
-    }
-    return header, pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows = sheet.to_python(skip_empty_area=False)
+            header = _best_header(rows, wanted, named)
+            body = rows[header.row + 1 :]
+            columns = {
+                str(column.index): [str(row[column.index]).removesuffix(".0") for row in body]
+                for column in header.columns
+            }
+            frame = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+            layouts.setdefault(tuple(header.names), (header, []))[1].append(frame)
+    ranked = sorted(layouts.values(), key=lambda entry: entry[0].fit(wanted), reverse=True)
+    enough = min(2, ranked[0][0].fit(wanted)[0])
+    return [(head, pl.concat(parts)) for head, parts in ranked if head.fit(wanted)[0] >= enough]
 
 
 def _check_workbook(path: Path) -> None:

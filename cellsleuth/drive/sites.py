@@ -11,6 +11,7 @@ from cellsleuth.drive.log import Floats
 from cellsleuth.drive.network import Cell, Settings
 from cellsleuth.drive.table import Table
 from cellsleuth.drive.values import MISSING
+from cellsleuth.errors import InputError
 
 CELL_FIELDS = "longitude", "height_m", "azimuth_deg"
 SETTING_FIELDS = "a3_offset_db", "a2_threshold_dbm", "a5_serving_dbm", "pdcch_symbols", "neighbors"
@@ -18,6 +19,14 @@ SETTING_FIELDS = "a3_offset_db", "a2_threshold_dbm", "a5_serving_dbm", "pdcch_sy
 
 def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
     table.require("cell table", "PCI", "pci")
+    total = table.find("downtilt_deg")
+    parts = [table.has(field) for field in ("mechanical_tilt_deg", "electrical_tilt_deg")]
+    if total and sum(parts) == 1 and total.priority >= 0 and "total" not in total.header.casefold():
+        other = "electrical_tilt_deg" if parts[0] else "mechanical_tilt_deg"
+        raise InputError(
+            f'"{total.header}" could be the total tilt or only one part. Say which with '
+            f'--column downtilt_deg="{total.header}" or --column {other}="{total.header}".'
+        )
     electrical = table.numbers("electrical_tilt_deg")
     electrical[electrical == DEFAULT_TILT_CODE] = codes.default_tilt_deg
     tilt = _either(table.numbers("downtilt_deg"), table.numbers("mechanical_tilt_deg") + electrical)
@@ -69,7 +78,9 @@ def _symbols(text: str) -> float:
 
 
 def _neighbors(text: str) -> frozenset[int] | None:
-    """PCIs, alone or as the last part of site_frequency_PCI. A blank is not an empty list."""
-    if text.casefold() in MISSING:
+    """PCIs, alone or as site_frequency_PCI. A blank, or a list of other names, is not known."""
+    entries = re.findall(r"[^\s,;|/\[\]]+", text)
+    pcis = [re.fullmatch(r"(?:\w+_\d+_)?(\d{1,4})", entry) for entry in entries]
+    if text.casefold() in MISSING or not all(pcis):
         return None
-    return frozenset(map(int, re.findall(r"(?<!\d)(\d{1,4})(?![\d_])", text)))
+    return frozenset(int(pci[1]) for pci in pcis if pci)

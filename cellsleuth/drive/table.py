@@ -30,7 +30,9 @@ class Table:
         lines: Rows,
         distinct: Callable[[int], Distinct],
         strict: bool,
+        separator: str,
     ) -> None:
+        self._separator = separator
         self.header, self.columns, self.lines, self.strict = header, columns, lines, strict
         self.used: dict[str, str] = {}
         self.notes: list[str] = []
@@ -143,13 +145,15 @@ class Table:
         times = seconds(texts, column.unit, order)[codes]
         if (times >= DAY_S).any() or column.unit in ("s", "ms"):
             return times
+        # A spreadsheet puts a bare time of day on its own day zero, in 1899.
+        times %= DAY_S
         if dates := self.find("date"):
             texts, codes = self.distinct(dates)
-            return times + midnights_s(texts, order)[codes]
-        # Times of day with no date: a step back of over twelve hours is midnight.
-        present = ~np.isnan(times)
-        days = np.cumsum(np.diff(times[present], prepend=0) < -DAY_S / 2)
-        times[present] += DAY_S * days
+            times += midnights_s(texts, order)[codes]
+        # Within one stated date, or none, a step back of over twelve hours is midnight.
+        rows = np.flatnonzero(~np.isnan(times))
+        crossed = (np.diff(times[rows]) < -DAY_S / 2) & (np.diff(times[rows] // DAY_S) == 0)
+        times[rows[1:]] += DAY_S * np.cumsum(crossed)
         return times
 
     def _parsed(self, column: Column, parse: Callable[[str], float]) -> Floats:
@@ -201,4 +205,6 @@ class Table:
     def _decimal_comma(self) -> bool:
         numeric = (column for column in self.columns if column.field != "neighbors")
         texts = (text for column in numeric for text in self.distinct(column)[0][:_COMMA_SAMPLE])
-        return any("," in text and has_decimal_comma(text) for text in texts)
+        # Spreadsheets separate with semicolons where the comma is the decimal mark.
+        likely = self._separator == ";"
+        return any("," in text and (likely or has_decimal_comma(text)) for text in texts)

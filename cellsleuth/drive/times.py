@@ -11,7 +11,7 @@ from dateutil.parser import parse
 
 from cellsleuth.drive.log import EPOCH, Floats
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 DAY_S = 86_400
 
@@ -22,6 +22,9 @@ _STAMP = re.compile(
     re.I,
 )
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([-/. ])(\d\d?)\2(\d{1,4})\.?")
+_COMPACT = re.compile(r"(20\d{6})[_T -]?(\d{6}(?:\.\d+)?)")
+_CTIME = re.compile(r"\w{3} \w{3} +\d\d? [\d:.]{8,15} (?:\w{3,4} )?\d{4}")
+_LATEST_S = 4e9
 _SPREADSHEET_EPOCH_DAYS = 25_569
 
 
@@ -32,8 +35,13 @@ def seconds(texts: Sequence[str], unit: str = "", order: DateOrder | None = None
     """
     values = np.full(len(texts), nan)
     spelled: dict[str, list[int]] = {}
+    zone = None
     for row, text in enumerate(texts):
-        if text[4:5] == "-" and len(text) > 15 and (moment := _iso(text)):
+        if moment := _whole(text):
+            if moment.tzinfo:
+                # The first offset is the log's clock, so that a change to summer time is no gap.
+                zone = zone or moment.tzinfo
+                moment = moment.astimezone(zone).replace(tzinfo=None)
             values[row] = (moment - EPOCH).total_seconds()
         elif len(text) < 64 and (stamp := _STAMP.fullmatch(text)):
             values[row] = _time_of_day_s(stamp)
@@ -43,17 +51,25 @@ def seconds(texts: Sequence[str], unit: str = "", order: DateOrder | None = None
             values[row] = _counted_s(text, unit)
     for rows, start_s in zip(spelled.values(), midnights_s(list(spelled), order), strict=True):
         values[rows] += start_s
-    return values
+    # Far-off dates, such as 9999-12-31, are placeholders.
+    return np.where(np.abs(values) < _LATEST_S, values, nan)
 
 
 def midnights_s(dates: Sequence[str], order: DateOrder | None) -> Floats:
     """The start of each date. One date that can only be read one way settles them all."""
-    readings = {
-        kind: np.array([_midnight_s(text, kind) for text in dates]) for kind in ("dmy", "mdy")
-    }
+
+    def read(kind: str) -> Floats:
+        return np.array([_midnight_s(text, kind) for text in dates])
+
     if order:
-        return readings[order]
-    day_first, month_first = readings.values()
+        return read(order)
+    for text in dates:
+        if re.fullmatch(r"\d\d-\d\d-\d\d", text):
+            raise ValueError(
+                f'has the date "{text}", whose year could be first or last. '
+                "Say which with --date-order ymd, dmy or mdy"
+            )
+    day_first, month_first = read("dmy"), read("mdy")
     failures = np.isnan(day_first).sum() - np.isnan(month_first).sum()
     if failures:
         return month_first if failures > 0 else day_first
@@ -67,12 +83,16 @@ def midnights_s(dates: Sequence[str], order: DateOrder | None) -> Floats:
     return day_first
 
 
-def _iso(text: str) -> datetime | None:
+def _whole(text: str) -> datetime | None:
+    """The spellings that can be read only one way."""
     try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
+        if text[4:5] == "-" and len(text) > 15 and "1800" < text < "2100":
+            return datetime.fromisoformat(text)
+        if compact := _COMPACT.fullmatch(text):
+            return datetime.fromisoformat(f"{compact[1]}T{compact[2]}")
+        return parse(text, ignoretz=True) if _CTIME.fullmatch(text) else None
+    except (ValueError, OverflowError):
         return None
-    return moment.replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def _time_of_day_s(stamp: re.Match[str]) -> float:
@@ -106,7 +126,8 @@ def _midnight_s(text: str, order: str) -> float:
             first, middle, last = (int(numeric[group]) for group in (1, 3, 4))
             year = last + 2000 * (last < 100)
             parts = (year, middle, first) if order == "dmy" else (year, first, middle)
-            day = date(*((first, middle, last) if first > 31 else parts))
+            year_first = first + 2000 * (first < 100), middle, last
+            day = date(*(year_first if first > 31 or order == "ymd" else parts))
         elif re.fullmatch(r"\d{8}", text) or (
             len(text) < 40 and re.search(r"\d{4}|\d-\w+-\d", text)
         ):

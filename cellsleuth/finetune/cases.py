@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -62,9 +63,9 @@ def _driven(random: Random) -> Chain:
     chain = build_chain(scenario, find_drops(scenario)[0], default_profile())
     chain = replace(chain, causes=tuple(cause for cause in chain.causes if cause.name in CLASSIC))
     if random.random() < 0.3:
-        scaled = {
+        scaled: dict[str, Any] = {
             name: float(f"{value * random.uniform(0.5, 2):.2g}")
-            for name, value in vars(chain.limits).items()
+            for name, value in chain.limits.values.items()
             if value > 0 and name != "lasting_share"
         }
         chain = replace(chain, limits=replace(chain.limits, **scaled))

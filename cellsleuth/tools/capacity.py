@@ -28,7 +28,7 @@ def prb_stats(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     value, limit, why = round(float(prbs.mean()), 1), limits.min_prb, ""
     # Carriers differ in width, so only the good samples nearby count.
     good = repeated_range(np.sort(known(scenario.log.prb[nearby_good(scenario, drop)])))
-    if good and good[0] < limit:
+    if good and good[0] < limit and "min_prb" not in limits.stated:
         limit = round(0.75 * good[0])
         why = f", as throughput is good with {good[0]:.0f} nearby"
     measured = Measurement(

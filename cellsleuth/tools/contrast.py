@@ -11,6 +11,8 @@ from cellsleuth.drive.scenario import Scenario
 
 # Fewer good samples than this, or than this share, may be the edges of drops.
 _WITNESSES, _WITNESS_SHARE = 3, 0.02
+# Fading scatters single samples by several dB, so a level takes more of them than a rate does.
+_SIGNAL_WITNESSES = 20
 _NEARBY_GOOD_SAMPLES = 120
 _FELL = 0.85
 _BLER_RISE_PERCENT = 5
@@ -61,6 +63,16 @@ def link_held(scenario: Scenario, drop: Drop) -> bool:
     if factor(scenario, drop, "mcs").worse is not False:
         return False
     return not any(factor(scenario, drop, name).worse for name in ("rank", "bler_percent"))
+
+
+def signal_held(scenario: Scenario, drop: Drop) -> bool:
+    """Whether the drop's own cell gives good throughput nearby, at no better RSRP and SINR."""
+    log, good = scenario.log, nearby_good(scenario, drop)
+    good = good[log.pci[good] == drop.pci]
+    if good.size < _SIGNAL_WITNESSES:
+        return False
+    falls = [typical(v[good]) - typical(v[drop.served_rows]) for v in (log.rsrp_dbm, log.sinr_db)]
+    return falls[0] < 1 and not falls[1] >= 1
 
 
 def nearby_good(scenario: Scenario, drop: Drop) -> Rows:

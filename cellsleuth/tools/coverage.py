@@ -9,6 +9,7 @@ from cellsleuth.drive.geometry import depression_deg, distance_m
 from cellsleuth.drive.log import Floats
 from cellsleuth.drive.network import Cell
 from cellsleuth.drive.scenario import Scenario
+from cellsleuth.tools.contrast import signal_held
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
 
@@ -23,7 +24,7 @@ def serving_distance(
         return found
     cell, distances = found
     value, limit = round(float(np.median(distances))), limits.max_distance_m
-    return Measurement(
+    measured = Measurement(
         "distance_m",
         value,
         limit,
@@ -32,6 +33,7 @@ def serving_distance(
         shortfall=(limit - value) / (0.2 * limit),
         details={"pci": cell.pci},
     )
+    return _unless_signal_held(measured, scenario, drop)
 
 
 @tool("longitude", "latitude", "pci", "cells", radio=True)
@@ -48,7 +50,7 @@ def downtilt_geometry(
     if isnan(above[0]):
         return Unknown(f"the height, tilt and vertical beamwidth of PCI {cell.pci}")
     value, limit = round(float(np.median(above)), 1) + 0.0, limits.above_beam_deg
-    return Measurement(
+    measured = Measurement(
         "above_beam_deg",
         value,
         limit,
@@ -66,11 +68,17 @@ def downtilt_geometry(
             "share": round(float(np.mean(above > limit)), 2),
         },
     )
+    return _unless_signal_held(measured, scenario, drop)
 
 
 def upper_edge_deg(cell: Cell) -> float:
     # Measured down from the horizon: a phone seen at a smaller angle is above the beam.
     return cell.downtilt_deg - cell.vertical_beamwidth_deg / 2
+
+
+def _unless_signal_held(found: Measurement, scenario: Scenario, drop: Drop) -> Measurement:
+    held = found.crossed and signal_held(scenario, drop)
+    return found.unless(held, "the signal is as strong as where throughput is good")
 
 
 def _distances_m(scenario: Scenario, drop: Drop, pci: int | None) -> tuple[Cell, Floats] | Unknown:

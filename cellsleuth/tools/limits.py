@@ -24,3 +24,9 @@ class Limits:
     max_a3_margin_db: float
     max_cce_failure: float
     min_grant_share: float
+    stated: frozenset[str] = frozenset()
+    """The limits that a question set. The log's own good samples do not move those."""
+
+    @property
+    def values(self) -> dict[str, float]:
+        return {name: value for name, value in vars(self).items() if name != "stated"}

@@ -24,7 +24,7 @@ def speed_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
         return Unknown("the speed during the drop")
     value, limit, why = round(float(np.median(speeds)), 1), limits.max_speed_kmh, ""
     good = repeated_range(scenario.good_speeds_kmh)
-    if good and good[1] > limit:
+    if good and good[1] > limit and "max_speed_kmh" not in limits.stated:
         limit, why = round(1.1 * good[1]), f", as throughput is good at {good[1]:.0f} elsewhere"
     return Measurement(
         "speed_kmh",

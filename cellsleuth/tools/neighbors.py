@@ -174,10 +174,6 @@ def _relation(scenario: Scenario, row: int, pci: float, arfcn: float) -> tuple[b
     neighbor = scenario.cell(pci, row, arfcn)
     if serving is None or neighbor is None:
         return True, False, True
-    # A mast often gives its cells on all bands one PCI.
-    twin = scenario.cell(pci, row, serving.arfcn) if isnan(arfcn) else None
-    if twin and not on_separate_sites(twin, neighbor):
-        neighbor = twin
     apart = on_separate_sites(serving, neighbor)
     return not differ(serving.arfcn, neighbor.arfcn), bool(apart), apart is None
 
