@@ -116,6 +116,7 @@ def test_the_grammar_admits_only_valid_calls(tags_are_tokens):
 
     assert admits(call("prb_stats", "{}") + "\n" + call("serving_distance", '{"pci": 7}'))
     assert admits("Any words, and any verdict: \\boxed{C3}")
+    assert LLMatcher.validate_grammar(reply_grammar(tool_schemas(CAUSES[:1]), tokenizer)) == ""
     assert not admits(call("format_disk", "{}"))
     assert not admits(call("serving_distance", '{"pci": "far"}'))
 

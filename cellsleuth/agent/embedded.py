@@ -89,7 +89,10 @@ class Generator:
         return int(scores.argmax())
 
     def _matcher(self, tools: Tools) -> LLMatcher:
-        return LLMatcher(self._vocabulary, reply_grammar(tools, self._tokenizer), log_level=0)
+        matcher = LLMatcher(self._vocabulary, reply_grammar(tools, self._tokenizer), log_level=0)
+        if matcher.is_error():
+            raise ModelError(f"The tools cannot be written as a grammar: {matcher.get_error()}")
+        return matcher
 
     @cached_property
     def _vocabulary(self) -> LLTokenizer:

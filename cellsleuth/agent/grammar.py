@@ -25,9 +25,10 @@ def reply_grammar(tools: Sequence[Mapping[str, Any]], tokenizer: Tokenizer) -> s
 
     # Text can only be told to stop for a call where the opening tag is a token of its own.
     lead = "" if tokenizer.token_to_id(OPEN_CALL) is None else "TEXT?"
+    more = f'("\\n" call){{0,{len(tools) - 1}}}' if len(tools) > 1 else ""
     return "\n".join(
         [
-            f'start: TEXT | {lead} call ("\\n" call){{0,{len(tools) - 1}}}',
+            f"start: TEXT | {lead} call {more}",
             f'call: {tag(OPEN_CALL)} function "}}\\n" {tag(CLOSE_CALL)}',
             f"function: {' | '.join(named(tool['function']) for tool in tools)}",
             r"TEXT: /[^<](.|\n)*/",
