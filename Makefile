@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 RUN = runs/model
 
-.PHONY: demo test model bench
+.PHONY: demo test model profile bench
 
 demo: .venv/installed
 	$(BIN)/cellsleuth diagnose examples/question.txt
@@ -23,15 +23,23 @@ $(RUN)/round1/adapter_model.safetensors: | .venv/installed-dev
 	$(BIN)/cellsleuth train $(RUN)/taught.jsonl --out $(RUN)/round1
 
 $(RUN)/reflected.jsonl: $(RUN)/round1/adapter_model.safetensors
-	$(BIN)/cellsleuth traces --student $(RUN)/round1 --count 500 --temperature 1.5 --seed 2 --out $@
+	$(BIN)/cellsleuth traces --student $(RUN)/round1 --count 500 --temperature 1.8 --seed 2 --out $@
 
 $(RUN)/round2/adapter_model.safetensors: $(RUN)/reflected.jsonl
 	$(BIN)/cellsleuth traces --count 600 --seed 3 --out $(RUN)/fresh.jsonl
 	$(BIN)/cellsleuth train $< $(RUN)/fresh.jsonl --model $(RUN)/round1 --learning-rate 3e-4 --out $(RUN)/round2
 
+# Rebuilds the shipped profile from simulated drives.
+profile: .venv/installed
+	rm -rf runs/profile
+	$(BIN)/cellsleuth simulate --minutes 400 --faults 760 --seed 1000000000 --out runs/profile/drive.csv
+	$(BIN)/cellsleuth learn runs/profile/drive-labels.csv --out runs/profile/default.toml
+	cp runs/profile/default.toml cellsleuth/causes/default.toml
+
 bench: .venv/installed-dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/simulated_drives.py 1000 20
+	$(BIN)/python benchmarks/learning.py $(QUESTIONS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

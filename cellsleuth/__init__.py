@@ -53,20 +53,24 @@ def diagnose(
     model: "str | PathLike[str] | BaseChatModel | None" = None,
     base_url: str | None = None,
     profile: str | PathLike[str] | None = None,
+    intent: str | None = None,
     on_check: "OnCheck | None" = None,
 ) -> "Diagnosis":
     """Finds the root cause of each drop in a scenario, or in what `load` reads.
 
     `model` is a folder, a name on the server at `base_url`, or any LangChain chat model. The
-    default is the shipped model, in this process. `on_check` sees each check as it runs.
+    default is the shipped model, in this process. `intent` overrules the profile, as in
+    "cells may reach 5 km, ignore speed". `on_check` sees each check as it runs.
     """
+    from cellsleuth.causes.intent import with_intent
     from cellsleuth.causes.profile import load_profile
     from cellsleuth.graphs.modes import diagnose_scenario, solver
 
-    scenario = load(source) if isinstance(source, str | PathLike) else source
-    chosen = load_profile(None if profile is None else Path(profile))
+    chosen = with_intent(load_profile(None if profile is None else Path(profile)), intent)
+    if isinstance(source, str | PathLike):
+        source = load(source, threshold_mbps=chosen.target_mbps)
     solve = solver(mode, str(model) if isinstance(model, PathLike) else model, base_url)
-    return diagnose_scenario(scenario, solve, chosen, on_check)
+    return diagnose_scenario(source, solve, chosen, on_check)
 
 
 def what_if(scenario: "Scenario", change: str) -> "Scenario":

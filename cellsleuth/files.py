@@ -1,5 +1,8 @@
 """Reading users' text files within a size limit, and writing results whole or not at all."""
 
+import csv
+import io
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,3 +35,14 @@ def write_text(path: Path, text: str) -> None:
         draft = Path(folder, path.name)
         draft.write_text(text, encoding="utf-8", newline="")
         draft.replace(path)
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    table = io.StringIO()
+    csv.writer(table, lineterminator="\n").writerows(map(_as_text, row) for row in rows)
+    write_text(path, table.getvalue())
+
+
+def _as_text(value: object) -> object:
+    # A spreadsheet would run these as formulas.
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value

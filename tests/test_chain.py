@@ -97,6 +97,9 @@ def test_a_profile_changes_the_order_or_the_limits(tmp_path, change):
         ("version =", "line 1|end of document"),
         ('version = 1\norder = ["fog"]', "fog is not one of"),
         ("version = 1\n[limits]\nmin_prb = -1", "min_prb must be a number"),
+        ("version = 1\n[outcomes.low_prb]\nlow_prb = [1]", "list of 4 counts"),
+        ("version = 1\n[cases]\nlow_prb = -1", "whole numbers"),
+        ("version = 1\norder = 3", "order must be a list"),
         ("version = 1\n[limits]\nmin_rb = 1", "min_rb is not one of"),
     ],
 )

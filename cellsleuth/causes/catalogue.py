@@ -12,6 +12,15 @@ _THRESHOLD = r"^(?!.*inter.?freq)(?=.*(hand.?over.threshold|\ba3\b))"
 
 
 @dataclass(frozen=True)
+class Template:
+    """The limit that learning may move, between the ends at which a cause holds most and least."""
+
+    limit: str
+    loose: float
+    strict: float
+
+
+@dataclass(frozen=True)
 class Cause:
     code: str
     name: str
@@ -23,6 +32,7 @@ class Cause:
     wording: str
     """A pattern that finds the cause in an option's lower-cased text."""
     remedy: fixes.Remedy
+    template: Template | None = None
 
 
 CAUSES = (
@@ -34,6 +44,7 @@ CAUSES = (
         "phone outside the main lobe",
         r"^(?!.*(insufficient|too small|too little|too low)).*\b(down-?)?tilt",
         fixes.uptilt,
+        Template("above_beam_deg", 0.1, 15),
     ),
     Cause(
         "C2",
@@ -43,6 +54,7 @@ CAUSES = (
         "high path loss",
         r"over[- ]?shoot|coverage distance|too far|distance.{0,40}(exceed|>|over|more than)",
         fixes.downtilt,
+        Template("max_distance_m", 50, 15000),
     ),
     Cause(
         "C3",
@@ -55,6 +67,7 @@ CAUSES = (
         fixes.advice(
             "Let PCI {pci} take over from {serving} sooner {where}, by its cell individual offset."
         ),
+        Template("better_neighbor_gap_db", 15, 0),
     ),
     Cause(
         "C4",
@@ -64,6 +77,7 @@ CAUSES = (
         "co-channel interference",
         r"overlap\w*.coverage|coverage overlap|non.?co.?located",
         fixes.downtilt,
+        Template("overlap_gap_db", 15, -5),
     ),
     Cause(
         "C5",
@@ -75,6 +89,7 @@ CAUSES = (
         fixes.advice(
             "Lengthen the A3 time to trigger of {serving}, or make one cell dominant {where}."
         ),
+        Template("frequent_handovers", 1, 12),
     ),
     Cause(
         "C6",
@@ -84,6 +99,7 @@ CAUSES = (
         "colliding reference signals",
         r"mod(ulo)?[- ]?30|pci ?% ?30|pci (conflict|collision)",
         fixes.free_pci,
+        Template("mod30_gap_db", 20, -5),
     ),
     Cause(
         "C7",
@@ -95,6 +111,7 @@ CAUSES = (
         fixes.advice(
             "Repeat the test more slowly {where}, or enable additional DMRS on {serving}."
         ),
+        Template("max_speed_kmh", 10, 400),
     ),
     Cause(
         "C8",
@@ -106,6 +123,7 @@ CAUSES = (
         fixes.advice(
             "Check the load on {serving} at this hour, and move users off it or add capacity."
         ),
+        Template("min_prb", 1000, 5),
     ),
     Cause(
         "C9",
@@ -118,6 +136,7 @@ CAUSES = (
         fixes.advice(
             "Add coverage {where}: inspect the power, tilt and azimuth of {serving}, or add a cell."
         ),
+        Template("weak_rsrp_dbm", -80, -125),
     ),
     Cause(
         "C10",
@@ -127,6 +146,7 @@ CAUSES = (
         "phone stuck on the weaker cell",
         r"missing.neighbo|neighbo.{0,30}(missing|not (configured|defined))",
         fixes.add_neighbor,
+        Template("stronger_db", 0, 15),
     ),
     Cause(
         "C11",
@@ -136,6 +156,7 @@ CAUSES = (
         "phone stuck on the weaker cell",
         rf"{_THRESHOLD}(?!.*\blow)|late hand.?o",
         fixes.usual_a3_margin,
+        Template("max_a3_margin_db", 1, 15),
     ),
     Cause(
         "C12",
@@ -145,6 +166,7 @@ CAUSES = (
         "frequent handovers",
         rf"{_THRESHOLD}(?!.*\bhigh)",
         fixes.usual_a3_margin,
+        Template("min_a3_margin_db", 8, 0),
     ),
     Cause(
         "C13",
@@ -163,6 +185,7 @@ CAUSES = (
         "fewer grants",
         r"pdcch|\bcce\b|control channel",
         fixes.more_pdcch,
+        Template("max_cce_failure", 0.02, 0.95),
     ),
     Cause(
         "C15",
@@ -175,6 +198,7 @@ CAUSES = (
             "Check the test server, the application and the transport link of {serving}. The "
             "radio link is not the limit."
         ),
+        Template("min_grant_share", 0.95, 0.05),
     ),
     Cause(
         "C16",
@@ -183,8 +207,9 @@ CAUSES = (
         signal.sinr_check,
         "low SINR",
         r"^(\W*(external|outside|unknown|strong|severe|co-?channel|radio) )*interference\W*$"
-        r"|external interference|low sinr",
+        r"|external interference|^low sinr\W*$",
         fixes.find_interferer,
+        Template("low_sinr_db", 20, -10),
     ),
     Cause(
         "C17",

@@ -1,12 +1,15 @@
 """The constraint chain: one check for each cause, in order. The first that holds is the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
-from cellsleuth.causes.catalogue import Cause
+from cellsleuth.causes.catalogue import UNDETERMINED, Cause
 from cellsleuth.causes.fixes import Fix, Found
+from cellsleuth.causes.learner import Case
 from cellsleuth.causes.options import Choice, match_options, stated_limits
+from cellsleuth.causes.posterior import Posterior
 from cellsleuth.causes.profile import Profile
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import typical
@@ -19,6 +22,7 @@ Status = Literal["holds", "ruled_out", "unknown"]
 
 # What could not be checked is a better guess than a clear miss, and a worse one than a near miss.
 _UNKNOWN_SHORTFALL = 1
+_CLOSE_CALL = 0.25
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,21 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Belief:
+    left: tuple[tuple[str, ...], ...]
+    """The candidates after each step."""
+    posteriors: tuple[Mapping[str, float], ...]
+    """The probability of each cause after each step. One that is not checked keeps its share."""
+    confidence: float
+    runner_up: str
+    runner_up_probability: float
+
+    @property
+    def close_call(self) -> bool:
+        return self.runner_up_probability > _CLOSE_CALL * self.confidence
+
+
+@dataclass(frozen=True)
 class Chain:
     """A profile applied to one drop, with the options and limits of its question."""
 
@@ -47,6 +66,7 @@ class Chain:
     causes: tuple[Cause, ...]
     limits: Limits
     choices: tuple[Choice, ...]
+    posterior: Posterior
 
     def check(self, cause: Cause) -> Check:
         return Check(cause, cause.tool(self.scenario, self.drop, self.limits))
@@ -62,6 +82,34 @@ class Chain:
 
     def verdict(self, checks: Sequence[Check]) -> Cause | None:
         return next((c.cause for c in checks if c.status == "holds" and self.label(c.cause)), None)
+
+    def as_case(self, checks: Sequence[Check], cause: str) -> Case[str]:
+        """A check that holds keeps its cause alone, and any other takes its cause away."""
+        holding = {check.cause.name for check in checks if check.status == "holds"}
+
+        def keep(name: str, left: frozenset[str]) -> frozenset[str]:
+            return frozenset({name}) if name in holding and name in left else left - {name}
+
+        offered = frozenset(c.name for c in self.causes if self.label(c))
+        return Case(offered, frozenset({cause}), keep)
+
+    def belief(self, checks: Sequence[Check]) -> Belief:
+        verdict = self.verdict(checks)
+        name = verdict.name if verdict else UNDETERMINED
+        case, results = self.as_case(checks, name), {c.cause.name: c.result for c in checks}
+        left = [tuple(n for n in results if n in kept) for kept in case.walk(list(results))]
+        posteriors = self.posterior.walk(case.candidates, results)
+        final = posteriors[-1]
+        # An undetermined verdict says no more than that none of the checked causes is at work.
+        unchecked = [] if verdict else [c.cause.name for c in checks if c.status == "unknown"]
+        rivals = {
+            rival: p for rival, p in final.items() if rival != name and rival not in unchecked
+        }
+        runner_up = max(rivals, key=rivals.__getitem__, default=UNDETERMINED)
+        confidence = 1 - sum(rivals.values())
+        return Belief(
+            tuple(left), tuple(posteriors), max(confidence, 0), runner_up, rivals.get(runner_up, 0)
+        )
 
     def fix(self, checks: Sequence[Check]) -> Fix | None:
         cause = self.verdict(checks)
@@ -94,6 +142,8 @@ class Chain:
 
         def shortfall(choice: Choice) -> float:
             own = (shortfalls.get(name, _UNKNOWN_SHORTFALL) for name in choice.causes)
+            if choice.causes and not any(c.name in choice.causes for c in self.causes):
+                return inf
             return min(own, default=_UNKNOWN_SHORTFALL)
 
         return min(self.choices, key=shortfall).label
@@ -101,4 +151,5 @@ class Chain:
 
 def build_chain(scenario: Scenario, drop: Drop, profile: Profile) -> Chain:
     choices = match_options(scenario.options)
-    return Chain(scenario, drop, profile.order, stated_limits(choices, profile.limits), choices)
+    limits = stated_limits(choices, profile.limits)
+    return Chain(scenario, drop, profile.chain, limits, choices, profile.posterior)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from cellsleuth.causes.catalogue import Cause
-from cellsleuth.causes.chain import Chain, Check
+from cellsleuth.causes.catalogue import BY_NAME, Cause
+from cellsleuth.causes.chain import Belief, Chain, Check
 from cellsleuth.causes.fixes import Fix
 from cellsleuth.causes.graph import causal_path
 from cellsleuth.drive.values import rate
@@ -17,10 +17,16 @@ def explain(
     factors: Sequence[Factor],
     label: str | None,
     fix: Fix | None,
+    belief: Belief,
 ) -> str:
     cause = chain.verdict(checks)
     lines = [_symptom(chain), changed_factors(factors)]
-    lines += [_step(chain, check, cause) for check in checks if check.status != "unknown"]
+    decided = next((i for i, check in enumerate(checks) if check.cause == cause), len(checks))
+    for position, (check, left) in enumerate(zip(checks, belief.left, strict=True)):
+        if check.status != "unknown":
+            codes = " ".join(chain.label(BY_NAME[name]) or name for name in left) or "none"
+            shown = position <= decided and chain.label(check.cause)
+            lines.append(_step(chain, check, cause) + (f" Left: {codes}." if shown else ""))
     lines += [f"- {line}" for line in _unknowns(checks)]
     if cause:
         lines.append(f"Root cause: {' -> '.join(causal_path(cause.title))}.")
@@ -28,8 +34,19 @@ def explain(
         lines.append(f"The cause is undetermined: no option holds. The nearest is {label}.")
     else:
         lines.append("The cause is undetermined: no check holds.")
+    lines += [confidence(belief, checks)] if cause else []
     lines += [f"Fix: {fix.action}"] if fix else []
     return "\n".join([*lines, f"\\boxed{{{label}}}"] if label else lines)
+
+
+def confidence(belief: Belief, checks: Sequence[Check]) -> str:
+    text = f"Confidence {min(belief.confidence, 0.99):.0%}."
+    if not belief.close_call:
+        return text
+    rival = next((check for check in checks if check.cause.name == belief.runner_up), None)
+    title = rival.cause.title if rival else "no known cause"
+    unchecked = ", which could not be checked" if rival and rival.status == "unknown" else ""
+    return f"{text} A close call with {title} ({belief.runner_up_probability:.0%}){unchecked}."
 
 
 def changed_factors(factors: Sequence[Factor]) -> str:

@@ -11,12 +11,12 @@ from cellsleuth.drive.values import QUANTITY, stated_number
 from cellsleuth.tools.limits import Limits
 
 _LONGEST_OPTION = 500
-_LENGTHS = {"km": 1000, "kilomet": 1000, "miles": 1609.344, "met": 1, "m": 1}
+LENGTHS = {"km": 1000, "kilomet": 1000, "miles": 1609.344, "met": 1, "m": 1}
 _SPEEDS = UNITS["speed_kmh"]
 
 # For a cause: the limit that its option may state, a pattern for the number, and unit factors.
 _STATED: dict[str, tuple[str, str, dict[str, float]]] = {
-    "overshooting": ("max_distance_m", rf"{QUANTITY} ?({'|'.join(_LENGTHS)})", _LENGTHS),
+    "overshooting": ("max_distance_m", rf"{QUANTITY} ?({'|'.join(LENGTHS)})", LENGTHS),
     "high_speed": ("max_speed_kmh", rf"{QUANTITY} ?({'|'.join(_SPEEDS)})", _SPEEDS),
     "low_prb": ("min_prb", rf"{QUANTITY}(?![\d.,]* ?(?:%|mb|g\b))()", {"": 1}),
     "frequent_handovers": ("frequent_handovers", r"(\d{1,3})() or more", {"": 1}),
@@ -37,7 +37,7 @@ def match_options(options: tuple[Option, ...]) -> tuple[Choice, ...]:
     if not options:
         return tuple(Choice(cause.code, cause.title, (cause.name,)) for cause in CAUSES)
     return tuple(
-        Choice(option.label, option.text, _causes(_plain(option.text))) for option in options
+        Choice(option.label, option.text, causes_in(plain(option.text))) for option in options
     )
 
 
@@ -46,13 +46,18 @@ def stated_limits(choices: tuple[Choice, ...], limits: Limits) -> Limits:
     for choice in choices:
         for name in _STATED.keys() & choice.causes:
             limit, pattern, factors = _STATED[name]
-            match = re.search(pattern, _plain(choice.text))
-            if match and (value := stated_number(match[1]) * factors[match[2]]) > 0:
+            match = re.search(pattern, plain(choice.text))
+            # The operator's intent outranks the question.
+            if (
+                limit not in limits.stated
+                and match
+                and (value := stated_number(match[1]) * factors[match[2]]) > 0
+            ):
                 stated[limit] = round(value, 6)
-    return replace(limits, stated=frozenset(stated), **stated)
+    return replace(limits, stated=limits.stated.union(stated), **stated)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     words = " ".join(text[:_LONGEST_OPTION].casefold().split())
     words = re.sub(r"(km|kilomet\w+) (per|an) hour", "km/h", words)
     return re.sub(r"(?:more than|over) (\d{1,2})(?=\)| times| hand)", _or_more, words)
@@ -63,5 +68,5 @@ def _or_more(count: re.Match[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _causes(text: str) -> tuple[str, ...]:
+def causes_in(text: str) -> tuple[str, ...]:
     return tuple(cause.name for cause in CAUSES if re.search(cause.wording, text))

@@ -17,6 +17,7 @@ def parser() -> ArgumentParser:
     for name, purpose, add_arguments in (
         ("diagnose", "find the root cause of each drop in a log or a question", _diagnose),
         ("eval", "answer a dataset of questions, and score the answers", _eval),
+        ("learn", "learn the chain's limits and order from labelled drops", _learn),
         ("simulate", "write drives with known faults", _simulate),
         ("traces", "write training conversations from simulated drives", _traces),
         ("train", "train a LoRA adapter on traces", _train),
@@ -63,7 +64,21 @@ def _model(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--model", help="a model folder, or a name on the server (default: the shipped model)")
     add("--base-url", metavar="URL", help="an OpenAI-compatible server to send prompts to")
-    add("--profile", type=Path, metavar="F", help="the chain's order and limits")
+    _chain(command, "the chain's order and limits")
+
+
+def _chain(command: ArgumentParser, profile: str) -> None:
+    add = command.add_argument
+    add("--profile", type=Path, metavar="F", help=profile)
+    add("--intent", metavar="TEXT", help='as in "cells may reach 5 km, ignore speed"')
+
+
+def _learn(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("dataset", type=Path, metavar="DATASET", help="labelled questions, or time ranges in logs")
+    add("--targets", type=Path, metavar="F", help="the answers, if they are in a separate file")
+    add("--out", type=Path, metavar="PROFILE", required=True, help="the TOML file to write")
+    _chain(command, "a profile to add these cases to")
 
 
 def _simulate(command: ArgumentParser) -> None:
@@ -78,7 +93,8 @@ def _simulate(command: ArgumentParser) -> None:
     add("--fault", help="a cause's code or name, or none (default: C1 to C8 in turn, by seed)")
     add("--seed", type=_natural, default=0, help="default: 0")
     add("--count", type=_positive, default=1, help="questions in a .jsonl file (default: 1)")
-    add("--minutes", type=_positive, help="write a long .csv drive, and list its faults")
+    add("--minutes", type=_positive, help="write a long .csv drive")
+    add("--highway", action="store_true", help="a .csv drive at 40 MHz, far and fast")
     add("--faults", type=_natural, default=0, help="in a long drive (default: 0)")
     add("--cells", type=_natural, default=0, help="fill the .csv cell table up to this many")
 

@@ -10,7 +10,8 @@ from tqdm import tqdm
 import cellsleuth
 from cellsleuth.causes.chain import Chain, Check
 from cellsleuth.causes.changes import parse_change, what_if
-from cellsleuth.causes.profile import load_profile
+from cellsleuth.causes.intent import with_intent
+from cellsleuth.causes.profile import Profile, load_profile
 from cellsleuth.cli import printable
 from cellsleuth.drive.reading import read_mapping
 from cellsleuth.drive.scenario import Scenario
@@ -21,21 +22,23 @@ from cellsleuth.report.terminal import as_text, check_line
 
 
 def run(arguments: Namespace) -> None:
-    diagnoses = [_diagnose(_load(path, arguments), arguments) for path in arguments.inputs]
+    profile = with_intent(load_profile(arguments.profile), arguments.intent)
+    scenarios = (_load(path, profile, arguments) for path in arguments.inputs)
+    diagnoses = [_diagnose(scenario, profile, arguments) for scenario in scenarios]
     text = (
         as_json(diagnoses) if arguments.json else printable(as_text(diagnoses, arguments.explain))
     )
     print(text)
 
 
-def _load(path: Path, arguments: Namespace) -> Scenario:
+def _load(path: Path, profile: Profile, arguments: Namespace) -> Scenario:
     mapped = read_mapping(arguments.columns) if arguments.columns else {}
     scenario = cellsleuth.load(
         path,
         cells=arguments.cells,
         config=arguments.config,
         signaling=arguments.signaling,
-        threshold_mbps=arguments.threshold,
+        threshold_mbps=profile.target_mbps if arguments.threshold is None else arguments.threshold,
         columns=mapped | dict(arguments.column),
         date_order=arguments.date_order,
     )
@@ -44,7 +47,7 @@ def _load(path: Path, arguments: Namespace) -> Scenario:
     return scenario
 
 
-def _diagnose(scenario: Scenario, arguments: Namespace) -> Diagnosis:
+def _diagnose(scenario: Scenario, profile: Profile, arguments: Namespace) -> Diagnosis:
     """A question shows each check as it runs, and a log shows a bar over its drops."""
 
     def show(check: Check) -> None:
@@ -54,7 +57,6 @@ def _diagnose(scenario: Scenario, arguments: Namespace) -> Diagnosis:
     def bar(chains: Sequence[Chain]) -> Iterable[Chain]:
         return tqdm(chains, printable(scenario.source.name), unit="drop", leave=False, delay=0.5)
 
-    profile = load_profile(arguments.profile)
     solve = solver(arguments.mode, arguments.model, arguments.base_url)
     if scenario.question:
         return diagnose_scenario(scenario, solve, profile, on_check=show)

@@ -5,7 +5,9 @@ from argparse import Namespace
 
 from tqdm import tqdm
 
-from cellsleuth.causes.profile import Profile, load_profile
+from cellsleuth.causes.intent import with_intent
+from cellsleuth.causes.profile import Profile, as_toml, load_profile
+from cellsleuth.cli import printable
 from cellsleuth.drive.question import read_question
 from cellsleuth.errors import InputError
 from cellsleuth.eval.dataset import Item, read_dataset
@@ -17,16 +19,18 @@ from cellsleuth.graphs.result import Diagnosis
 
 def run(arguments: Namespace) -> None:
     items = read_dataset(arguments.dataset, arguments.targets)
-    profile = load_profile(arguments.profile)
+    profile = with_intent(load_profile(arguments.profile), arguments.intent)
     modes = list(dict.fromkeys(mode for given in arguments.mode or [["agent"]] for mode in given))
     settings = {
         "dataset_sha256": hashlib.sha256(repr(items).encode()).hexdigest(),
         "modes": modes,
         "model": arguments.model,
         "server": arguments.base_url and arguments.base_url.rpartition("@")[2],
-        "order": [cause.name for cause in profile.order],
-        "limits": profile.limits.values,
+        "intent": arguments.intent,
+        "profile_sha256": hashlib.sha256(as_toml(profile).encode()).hexdigest(),
     }
+    for note in profile.notes:
+        print(printable(note))
     check_folder(arguments.out, settings)
     solvers = {mode: solver(mode, arguments.model, arguments.base_url) for mode in modes}
     predictions: list[Prediction] = []
@@ -41,6 +45,6 @@ def run(arguments: Namespace) -> None:
 
 def _answers(items: list[Item], mode: str, solve: Solver, profile: Profile) -> list[Prediction]:
     def diagnose(question: str) -> Diagnosis:
-        return diagnose_scenario(read_question(question), solve, profile)
+        return diagnose_scenario(read_question(question, profile.target_mbps), solve, profile)
 
     return [predict(item, mode, diagnose) for item in tqdm(items, mode, unit="q", disable=None)]

@@ -6,7 +6,8 @@ from argparse import Namespace
 from cellsleuth.causes.catalogue import BY_CODE, BY_NAME
 from cellsleuth.drive.log import clock
 from cellsleuth.errors import InputError
-from cellsleuth.files import write_text
+from cellsleuth.files import write_csv, write_text
+from cellsleuth.simulate.block import HIGHWAY, TOWN
 from cellsleuth.simulate.drives import drive, long_drive, simulate
 from cellsleuth.simulate.write import CLASSIC, as_question, cell_table, log_table, settings_table
 
@@ -32,15 +33,18 @@ def run(arguments: Namespace) -> None:
 
 def _write_log(arguments: Namespace) -> None:
     out, seed = arguments.out, arguments.seed
+    region = HIGHWAY if arguments.highway else TOWN
     if arguments.minutes:
-        driven = long_drive(seed, arguments.minutes, arguments.faults, arguments.cells)
+        driven = long_drive(seed, arguments.minutes, arguments.faults, arguments.cells, region)
     else:
-        driven = drive([_fault(arguments.fault, seed)], seed, arguments.cells)
+        driven = drive([_fault(arguments.fault, seed)], seed, arguments.cells, region=region)
     write_text(out, log_table(driven.scenario, ","))
     write_text(out.with_stem(f"{out.stem}-cells"), cell_table(driven.scenario, ","))
     write_text(out.with_stem(f"{out.stem}-config"), settings_table(driven.scenario, ","))
-    for fault, start_s, end_s in driven.faults:
-        print(f"{clock(start_s):%H:%M:%S} to {clock(end_s):%H:%M:%S}  {fault}")
+    files = [out.name, *(f"{out.stem}-{role}{out.suffix}" for role in ("cells", "config"))]
+    labels = [(*files, clock(start), clock(end), fault) for fault, start, end in driven.faults]
+    header = "log", "cells", "config", "start", "end", "cause"
+    write_csv(out.with_stem(f"{out.stem}-labels"), [header, *labels])
 
 
 def _fault(given: str | None, seed: int) -> str | None:

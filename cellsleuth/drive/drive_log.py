@@ -61,7 +61,7 @@ def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario
         threshold_mbps,
         events=None if events is None else tuple(events),
         notes=(*table.notes, *gps_notes, *skipped),
-        source=Source(path.name, table.used, *span, float(rates.mean()), target),
+        source=Source(path.name, table.used, *span, float(rates.mean()), target, target != "given"),
     )
 
 

@@ -39,6 +39,7 @@ class Source:
     mean_mbps: float = nan
     target: str = "given"
     """Where the throughput target came from, in words."""
+    target_is_derived: bool = False
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class Item:
 
 
 def read_dataset(path: Path, targets: Path | None = None) -> list[Item]:
-    records = _records(path, ("question",))
+    records = read_records(path, ("question",))
     ids = [record.get("id") or str(number) for number, record in enumerate(records, start=1)]
     repeated, times = Counter(ids).most_common(1)[0]
     if times > 1:
@@ -47,7 +47,7 @@ def _answer(record: Record) -> str:
 
 def _targets(path: Path, ids: set[str]) -> dict[str, str]:
     answers: dict[str, str] = {}
-    for record in _records(path, ("target", "answer")):
+    for record in read_records(path, ("target", "answer")):
         given, answer = record.get("id", ""), _answer(record)
         # The challenge repeats each target as <ID>_1 to <ID>_4.
         id_ = given if given in ids else given.rpartition("_")[0]
@@ -58,7 +58,7 @@ def _targets(path: Path, ids: set[str]) -> dict[str, str]:
     return answers
 
 
-def _records(path: Path, wanted: tuple[str, ...]) -> list[Record]:
+def read_records(path: Path, wanted: tuple[str, ...]) -> list[Record]:
     """Rows with lower-case keys and text values. Some row must have one of the wanted keys."""
     text = read_text(path, MAX_DATASET_MB).strip()
     try:

@@ -1,7 +1,5 @@
 """Answers each question of a dataset, and stores the predictions."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass, fields
@@ -9,7 +7,7 @@ from pathlib import Path
 
 from cellsleuth.errors import InputError, PromptTooLongError
 from cellsleuth.eval.dataset import Item
-from cellsleuth.files import write_text
+from cellsleuth.files import write_csv, write_text
 from cellsleuth.graphs.result import Diagnosis
 
 RUN_VERSION = 1
@@ -25,6 +23,7 @@ class Prediction:
     decided_by: str | None = None
     first_cause: str | None = None
     answer: str | None = None
+    confidence: str | None = None
     error: str | None = None
 
 
@@ -46,6 +45,7 @@ def predict(item: Item, mode: str, diagnose: Callable[[str], Diagnosis]) -> Pred
         verdict.decided_by,
         verdict.first_cause,
         item.answer,
+        f"{verdict.belief.confidence:.4f}" if verdict.belief else None,
     )
 
 
@@ -59,18 +59,10 @@ def check_folder(out: Path, settings: Mapping[str, object]) -> None:
 
 
 def write_run(out: Path, settings: Mapping[str, object], predictions: list[Prediction]) -> None:
-    table = io.StringIO()
-    writer = csv.writer(table, lineterminator="\n")
-    writer.writerow(field.name for field in fields(Prediction))
-    writer.writerows(map(_as_text, astuple(prediction)) for prediction in predictions)
+    header = [field.name for field in fields(Prediction)]
     write_text(out / "run.json", _record(settings))
-    write_text(out / "predictions.csv", table.getvalue())
+    write_csv(out / "predictions.csv", [header, *map(astuple, predictions)])
 
 
 def _record(settings: Mapping[str, object]) -> str:
     return json.dumps({"version": RUN_VERSION, **settings}, indent=2) + "\n"
-
-
-def _as_text(value: str | None) -> str | None:
-    # A spreadsheet would run these as formulas.
-    return f"'{value}" if value and value[0] in "=+-@\t\r" else value

@@ -14,7 +14,8 @@ import numpy as np
 
 from cellsleuth.causes.catalogue import Cause
 from cellsleuth.causes.chain import Chain, Status, build_chain
-from cellsleuth.causes.profile import default_profile
+from cellsleuth.causes.fixes import advice
+from cellsleuth.causes.profile import prior_profile
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.simulate.drives import simulate
 from cellsleuth.simulate.write import CLASSIC
@@ -60,7 +61,7 @@ def _driven(random: Random) -> Chain:
         scenario = replace(scenario, log=replace(scenario.log, **blanked))
     if random.random() < 0.2:
         scenario = replace(scenario, cells=tuple(random.sample(scenario.cells, 2)))
-    chain = build_chain(scenario, find_drops(scenario)[0], default_profile())
+    chain = build_chain(scenario, find_drops(scenario)[0], prior_profile())
     chain = replace(chain, causes=tuple(cause for cause in chain.causes if cause.name in CLASSIC))
     if random.random() < 0.3:
         scaled: dict[str, Any] = {
@@ -96,9 +97,9 @@ def _pinned(chain: Chain, pool: Pool, random: Random) -> Chain:
         if position == winner or (position > winner and random.random() < 0.45):
             status = "holds"
         result = _varied(random.choice(pool[cause.name, status]), random)
-        return replace(
-            cause, tool=replace(cause.tool, function=lambda *_, **__: result, needs=(), radio=False)
-        )
+        tool = replace(cause.tool, function=lambda *_, **__: result, needs=(), radio=False)
+        # No fix can be computed from a result that belongs to another drive.
+        return replace(cause, tool=tool, remedy=advice(""))
 
     return replace(chain, causes=tuple(pin(*entry) for entry in enumerate(chain.causes)))
 

@@ -1,6 +1,7 @@
 """Diagnoses a whole scenario in one of the modes. `rules` imports no model library."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, get_args
 
 from cellsleuth.causes.chain import Chain, build_chain
@@ -40,9 +41,22 @@ def diagnose_scenario(
     on_check: OnCheck | None = None,
     progress: Callable[[Sequence[Chain]], Iterable[Chain]] = iter,
 ) -> Diagnosis:
+    if profile.target_mbps and scenario.source.target_is_derived:
+        source = replace(
+            scenario.source, target="from the profile or the intent", target_is_derived=False
+        )
+        scenario = replace(scenario, threshold_mbps=profile.target_mbps, source=source)
     chains = [build_chain(scenario, drop, profile) for drop in find_drops(scenario)]
     verdicts = tuple(solve(chain, on_check or (lambda _: None)) for chain in progress(chains))
-    notes = [*scenario.notes, *(note for verdict in verdicts for note in verdict.notes)]
+    notes = [
+        *profile.notes,
+        *scenario.notes,
+        *(note for verdict in verdicts for note in verdict.notes),
+    ]
+    if profile.target_mbps not in (None, scenario.threshold_mbps):
+        notes.append(
+            f"The target stays {scenario.threshold_mbps:g} Mbps, as {scenario.source.target}."
+        )
     if not verdicts:
         notes.append(f"Throughput has no drop below {scenario.threshold_mbps:g} Mbps.")
     return Diagnosis(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from cellsleuth.causes.chain import Check
+from cellsleuth.causes.chain import Belief, Check
 from cellsleuth.causes.fixes import Fix
 from cellsleuth.drive.drops import Drop, Pause
 from cellsleuth.drive.scenario import Source
@@ -36,6 +36,8 @@ class Verdict:
     place: tuple[float, float] | None = None
     """Latitude and longitude."""
     site: str = ""
+    belief: Belief | None = None
+    """The candidates after each check, and the confidence. None in plain mode."""
     first_cause: str | None = None
     """The model's first answer. None if no model ran, or its first answer had no usable box."""
     first_label: str | None = None

@@ -28,7 +28,7 @@ def decide(chain: Chain, done: Checks, on_check: OnCheck) -> Verdict:
         for choice in chain.choices
         if not choice.causes
     )
-    changed, fix = factors(scenario, drop), chain.fix(checks)
+    changed, fix, belief = factors(scenario, drop), chain.fix(checks), chain.belief(checks)
     cell = None if drop.pci is None else scenario.cell(drop.pci, drop.served_rows[0])
     return Verdict(
         drop,
@@ -36,11 +36,12 @@ def decide(chain: Chain, done: Checks, on_check: OnCheck) -> Verdict:
         label,
         "rules",
         tuple(checks),
-        explain(chain, checks, changed, label, fix),
+        explain(chain, checks, changed, label, fix, belief),
         changed,
         chain.contributing(checks),
         fix,
         place(scenario.log, drop),
         cell.site if cell else "",
+        belief,
         notes=notes,
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from math import isnan
 
-from cellsleuth.causes.chain import Check
+from cellsleuth.causes.chain import Belief, Check
 from cellsleuth.drive.log import clock
 from cellsleuth.graphs.result import Diagnosis, Verdict
 from cellsleuth.report.summary import ranked_losses
@@ -83,9 +83,29 @@ def _drop(verdict: Verdict) -> dict[str, object]:
             for f in verdict.factors
         },
         "fix": verdict.fix and asdict(verdict.fix),
-        "checks": [_check(check) for check in verdict.checks],
+        **_belief(verdict.belief),
+        "checks": [
+            _check(check) | _step(verdict.belief, i) for i, check in enumerate(verdict.checks)
+        ],
         "explanation": verdict.explanation,
     }
+
+
+def _belief(belief: Belief | None) -> dict[str, object]:
+    if belief is None:
+        return {"confidence": None, "close_call": False, "runner_up": None}
+    rival = {"cause": belief.runner_up, "probability": round(belief.runner_up_probability, 4)}
+    return {
+        "confidence": round(belief.confidence, 4),
+        "close_call": belief.close_call,
+        "runner_up": rival,
+    }
+
+
+def _step(belief: Belief | None, position: int) -> dict[str, object]:
+    assert belief
+    likely = {name: round(p, 3) for name, p in belief.posteriors[position].items() if p >= 0.01}
+    return {"candidates_left": belief.left[position], "posterior": likely}
 
 
 def _check(check: Check) -> dict[str, object]:

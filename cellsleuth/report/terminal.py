@@ -5,7 +5,7 @@ from textwrap import fill
 
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.chain import Check
-from cellsleuth.causes.explain import changed_factors, sentence
+from cellsleuth.causes.explain import changed_factors, confidence, sentence
 from cellsleuth.drive.log import clock
 from cellsleuth.drive.values import rate
 from cellsleuth.graphs.result import Diagnosis, Verdict
@@ -91,6 +91,8 @@ def _drop(number: int, verdict: Verdict, explain: bool) -> str:
     lines = [*(lines or [_would_settle(verdict)]), changed_factors(verdict.factors)]
     if verdict.contributing:
         lines.append(f"Contributing: {', '.join(verdict.contributing).replace('_', ' ')}.")
+    if verdict.belief and verdict.cause in BY_NAME:
+        lines.append(confidence(verdict.belief, verdict.checks))
     if verdict.fix:
         lines.append(f"Fix: {verdict.fix.action}")
     shown = verdict.explanation.splitlines() if explain else lines

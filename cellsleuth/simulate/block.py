@@ -19,6 +19,22 @@ WIDE_ARFCN, NARROW_ARFCN = 633_984, 428_000
 _LIGHT_ACTIVITY = 0.03
 
 
+@dataclass(frozen=True)
+class Region:
+    """Another kind of network, as multiples of the town's.
+
+    Wider spacing and higher speeds go with a lower band, so path loss and Doppler stay the same.
+    """
+
+    bandwidth: float = 1
+    spacing: float = 1
+    speed: float = 1
+
+
+TOWN = Region()
+HIGHWAY = Region(bandwidth=0.4, spacing=8, speed=3)
+
+
 @dataclass
 class Antenna:
     """A cell in road coordinates: x runs along the road, and angles turn from x towards y."""
@@ -30,6 +46,7 @@ class Antenna:
     downtilt_deg: float
     beamwidth_deg: float
     settings: Settings
+    region: Region = TOWN
 
     def configure(self, **changes: Any) -> None:
         self.settings = replace(self.settings, **changes)
@@ -42,7 +59,11 @@ class Antenna:
             depression_deg(self.height_m, ground_m) - self.downtilt_deg,
             self.beamwidth_deg,
         )
-        return radio.PEAK_EIRP_DBM + gain - radio.path_loss_db(ground_m, self.height_m)
+        return (
+            radio.PEAK_EIRP_DBM
+            + gain
+            - radio.path_loss_db(ground_m / self.region.spacing, self.height_m)
+        )
 
 
 @dataclass
@@ -50,6 +71,7 @@ class Block:
     """Arrays have a row for each second, and some a column for each of the block's cells."""
 
     antennas: list[Antenna]
+    region: Region
     start_m: float
     stretch: slice
     """The seconds on which a fault acts."""
@@ -71,21 +93,25 @@ class Block:
 
     @property
     def road_m(self) -> Floats:
-        return self.start_m + np.cumsum(self.speed_kmh / 3.6)
+        return self.start_m + np.cumsum(self.region.speed * self.speed_kmh / 3.6)
 
     @property
     def seconds(self) -> int:
         return int(self.stretch.stop - self.stretch.start)
 
 
-def healthy_block(index: int, start_m: float, pcis: list[int], rng: np.random.Generator) -> Block:
+def healthy_block(
+    index: int, start_m: float, pcis: list[int], region: Region, rng: np.random.Generator
+) -> Block:
     before, during, after = rng.integers((10, 4, 8), (16, 9, 12))
     seconds = before + during + after
     speed_kmh = rng.uniform(20, 30) + rng.uniform(-4, 4, seconds)
-    length_m = float(speed_kmh.sum() / 3.6)
+    length_m = float(region.speed * speed_kmh.sum() / 3.6)
     side = float(rng.choice((-1, 1)))
 
     def aimed(cell: int, x_m: float, y_m: float, height_m: float, site: int) -> Antenna:
+        spread = region.spacing ** (0.5 if cell == DISTANT else 1)
+        x_m, y_m = spread * x_m, spread * y_m
         along_m = 0.7 * length_m - x_m
         heading = round(float(np.degrees(np.arctan2(-y_m, along_m))))
         tilt = round(float(depression_deg(height_m, np.hypot(along_m, y_m))))
@@ -100,7 +126,9 @@ def healthy_block(index: int, start_m: float, pcis: list[int], rng: np.random.Ge
             neighbors=frozenset(pcis) - {pcis[cell]},
         )
         beamwidth = float(rng.choice((6, 12)))
-        return Antenna(start_m + x_m, y_m, round(height_m, 1), heading, tilt, beamwidth, settings)
+        return Antenna(
+            start_m + x_m, y_m, round(height_m, 1), heading, tilt, beamwidth, settings, region
+        )
 
     mast = -rng.uniform(100, 140), side * rng.uniform(30, 70), rng.uniform(18, 28), 0
     rival = rng.uniform(0, length_m), -side * rng.uniform(300, 500), rng.uniform(20, 40), 1
@@ -109,9 +137,11 @@ def healthy_block(index: int, start_m: float, pcis: list[int], rng: np.random.Ge
     antennas[SECTOR].heading_deg += side * 90
     shape = seconds, len(antennas)
     blockage_db = np.zeros(shape)
+    blockage_db[:, DISTANT] = 20 * np.log10(region.spacing)
     blockage_db[:, RIVAL] = rng.uniform(12, 18)
     return Block(
         antennas,
+        region,
         start_m,
         stretch=slice(before, before + during),
         speed_kmh=speed_kmh,

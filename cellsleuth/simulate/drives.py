@@ -10,7 +10,7 @@ from cellsleuth.drive.geometry import EARTH_RADIUS_M
 from cellsleuth.drive.log import Floats, make_log
 from cellsleuth.drive.network import Cell
 from cellsleuth.drive.scenario import Event, Scenario
-from cellsleuth.simulate.block import CELLS, WIDE_ARFCN, Antenna, Block, healthy_block
+from cellsleuth.simulate.block import CELLS, TOWN, WIDE_ARFCN, Antenna, Block, Region, healthy_block
 from cellsleuth.simulate.faults import FAULTS
 from cellsleuth.simulate.phone import adjusted, measure
 
@@ -67,17 +67,23 @@ def simulate(seed: int, fault: str | None = None, changes: Sequence[Change] = ()
     return drive([fault], seed, changes=changes).scenario
 
 
-def long_drive(seed: int, minutes: int, faults: int, cells: int = 0) -> Drive:
+def long_drive(
+    seed: int, minutes: int, faults: int, cells: int = 0, region: Region = TOWN
+) -> Drive:
     """Each kind of fault in turn, on blocks chosen at random."""
     rng = np.random.default_rng(seed)
     plan: list[str | None] = [None] * max(round(60 * minutes / BLOCK_S), faults, 1)
     for count, block in enumerate(rng.choice(len(plan), faults, replace=False)):
         plan[block] = list(FAULTS)[(seed + count) % len(FAULTS)]
-    return drive(plan, seed, cells)
+    return drive(plan, seed, cells, region=region)
 
 
 def drive(
-    plan: Sequence[str | None], seed: int, cells: int = 0, changes: Sequence[Change] = ()
+    plan: Sequence[str | None],
+    seed: int,
+    cells: int = 0,
+    changes: Sequence[Change] = (),
+    region: Region = TOWN,
 ) -> Drive:
     """A block for each entry of the plan. The cell table is filled up to `cells` off the road."""
     rng = np.random.default_rng([seed, *(plan[0] or "").encode()])
@@ -85,7 +91,7 @@ def drive(
     start_s = float(_FIRST_START_S + rng.integers(365 * 86_400))
     antennas: list[Antenna] = []
     parts, faults, events = [], [], []
-    for fault, (block, draw) in zip(plan, _blocks(plan, rng), strict=True):
+    for fault, (block, draw) in zip(plan, _blocks(plan, region, rng), strict=True):
         antennas += (own := adjusted(block.antennas, changes))
         part = measure(block, own, np.random.default_rng(draw))
         part["longitude"], part["latitude"] = road.place(block.road_m, 0)
@@ -99,12 +105,18 @@ def drive(
     table = [*antennas, *_bystanders(antennas, cells - len(antennas), rng)]
     settings = tuple(antenna.settings for antenna in antennas)
     scenario = Scenario(
-        log, tuple(map(road.cell, table)), TARGET_MBPS, settings, tuple(sorted(events))
+        log,
+        tuple(map(road.cell, table)),
+        TARGET_MBPS * region.bandwidth,
+        settings,
+        tuple(sorted(events)),
     )
     return Drive(scenario, tuple(faults))
 
 
-def _blocks(plan: Sequence[str | None], rng: np.random.Generator) -> Iterator[tuple[Block, int]]:
+def _blocks(
+    plan: Sequence[str | None], region: Region, rng: np.random.Generator
+) -> Iterator[tuple[Block, int]]:
     """Each block is drawn until it is free of drops when healthy and has one with its fault, so
     the fault is the cause of the drop. No check takes part in that choice."""
     start_m, taken = 0.0, list[int]()
@@ -114,7 +126,7 @@ def _blocks(plan: Sequence[str | None], rng: np.random.Generator) -> Iterator[tu
                 30, len(CELLS), replace=False
             )
             block, draw = (
-                healthy_block(index, start_m, pcis.tolist(), rng),
+                healthy_block(index, start_m, pcis.tolist(), region, rng),
                 int(rng.integers(2**63)),
             )
             if set(taken[-_REUSE_BLOCKS * len(CELLS) :]).intersection(pcis.tolist()) or _low(
@@ -133,7 +145,7 @@ def _blocks(plan: Sequence[str | None], rng: np.random.Generator) -> Iterator[tu
 
 def _low(block: Block, draw: int) -> int:
     rates = measure(block, block.antennas, np.random.default_rng(draw))["throughput_mbps"]
-    return int(np.count_nonzero(rates < TARGET_MBPS))
+    return int(np.count_nonzero(rates < TARGET_MBPS * block.region.bandwidth))
 
 
 def _events(block: Block, time_s: Floats) -> list[Event]:

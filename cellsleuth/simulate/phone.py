@@ -52,13 +52,13 @@ def measure(
     running = (1 - pause_s - block.anchor_pause_s).clip(0) * ~block.disconnected
     scheduled = running * (1 - cce_failure) * block.offered
     width = np.select([block.on_lte, serving == LOW_BAND], [_LTE_SHARE, _NARROW_SHARE], 1)
-    prb, layers = block.prb * width, block.layers[rows, serving]
+    prb, layers = block.prb * width * block.region.bandwidth, block.layers[rows, serving]
     others = np.where(co_channel & (pcis != pcis[serving, None]), rsrp, -np.inf)
     strongest = np.argsort(-others, axis=1)[:, :_NEIGHBORS]
     levels = np.take_along_axis(others, strongest, axis=1)
     return {
         "throughput_mbps": radio.throughput_mbps(bits, prb, layers, scheduled).round(1),
-        "speed_kmh": block.speed_kmh.round(),
+        "speed_kmh": (block.speed_kmh * block.region.speed).round(),
         "generation": np.where(block.on_lte, 4.0, 5.0),
         "pci": pcis[serving],
         "arfcn": arfcns[serving],

@@ -25,7 +25,7 @@ class Limits:
     max_cce_failure: float
     min_grant_share: float
     stated: frozenset[str] = frozenset()
-    """The limits that a question set. The log's own good samples do not move those."""
+    """The limits that a question or an intent set. The log's own good samples do not move those."""
 
     @property
     def values(self) -> dict[str, float]:

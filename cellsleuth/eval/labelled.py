@@ -1,0 +1,107 @@
+"""Labelled drops for learning: from questions with answers, or from time ranges in logs."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from math import isnan
+from pathlib import Path
+
+from cellsleuth.causes.catalogue import BY_CODE, BY_NAME, UNDETERMINED
+from cellsleuth.causes.learn import Labelled
+from cellsleuth.causes.options import match_options
+from cellsleuth.drive.drops import Drop, find_drops
+from cellsleuth.drive.question import read_question
+from cellsleuth.drive.reading import read_scenario
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.times import DAY_S, seconds
+from cellsleuth.errors import InputError
+from cellsleuth.eval.dataset import Item, Record, read_dataset, read_records
+
+_COMPANIONS = "cells", "config", "signaling"
+
+
+def read_labelled(
+    path: Path, targets: Path | None, threshold_mbps: float | None
+) -> tuple[list[Labelled], int]:
+    """The labelled drops, and how many entries had no label or no drop."""
+    records = read_records(path, ("question", "log"))
+    if any("question" in record for record in records):
+        found = [labelled_question(item, threshold_mbps) for item in read_dataset(path, targets)]
+    else:
+        found = list(_ranges(path, records, threshold_mbps))
+    return [case for case in found if case], found.count(None)
+
+
+def labelled_question(item: Item, threshold_mbps: float | None = None) -> Labelled | None:
+    if not item.answer:
+        return None
+    try:
+        scenario = read_question(item.question, threshold_mbps)
+        cause = _answered(scenario, item.answer)
+    except InputError as error:
+        raise InputError(f"Question {item.id}: {error}") from None
+    return next((Labelled(scenario, drop, cause) for drop in find_drops(scenario)), None)
+
+
+def _answered(scenario: Scenario, answer: str) -> str:
+    choices = match_options(scenario.options)
+    choice = next((c for c in choices if c.label.casefold() == answer.casefold()), None)
+    if choice is None and answer.upper() in BY_CODE:
+        raise InputError(f'The label "{answer}" is not one of its options.')
+    if choice and len(choice.causes) != 1:
+        raise InputError(
+            f'Its answer, "{choice.text[:80]}", does not match exactly one known cause.'
+        )
+    return choice.causes[0] if choice else _named(answer)
+
+
+def _named(label: str) -> str:
+    name = label.casefold().replace(" ", "_")
+    if name in (*BY_NAME, UNDETERMINED):
+        return name
+    if label.upper() in BY_CODE:
+        return BY_CODE[label.upper()].name
+    raise InputError(
+        f'The label "{label[:80]}" is unknown. Use a code, or one of {", ".join(BY_NAME)}.'
+    )
+
+
+def _ranges(
+    path: Path, records: list[Record], threshold_mbps: float | None
+) -> Iterator[Labelled | None]:
+    """Each range labels the drop that has most low samples in it."""
+
+    @lru_cache(maxsize=8)
+    def opened(log: str, *others: str) -> tuple[Scenario, tuple[Drop, ...]]:
+        companions = {
+            role: path.parent / name for role, name in zip(_COMPANIONS, others, strict=True) if name
+        }
+        scenario = read_scenario(path.parent / log, threshold_mbps, companions, {}, None)
+        return scenario, find_drops(scenario)
+
+    for number, record in enumerate(records, start=1):
+        try:
+            if not all(map(record.get, ("log", "start", "end", "cause"))):
+                raise InputError("It needs a log, a start, an end and a cause.")
+            cause = _named(record["cause"])
+            scenario, drops = opened(record["log"], *(record.get(role, "") for role in _COMPANIONS))
+            rows = scenario.log.between(
+                *(_time_s(record[key], scenario) for key in ("start", "end"))
+            )
+        except InputError as error:
+            raise InputError(f"{path}, entry {number}: {error}") from None
+        inside = set(rows.tolist())
+        near = [d for d in drops if inside and d.rows[0] <= rows[-1] and d.rows[-1] >= rows[0]]
+        drop = max(near, key=lambda d: len(inside.intersection(d.rows.tolist())), default=None)
+        yield Labelled(scenario, drop, cause) if drop else None
+
+
+def _time_s(text: str, scenario: Scenario) -> float:
+    """A time of day alone is on the day that the log starts, or after midnight on the next."""
+    try:
+        time_s = float(seconds([text])[0])
+    except ValueError:
+        time_s = float("nan")
+    if isnan(time_s):
+        raise InputError(f'"{text[:40]}" is not a time such as 2026-03-14 09:30:00.')
+    start_s = float(scenario.log.time_s[0]) - 3600
+    return time_s if time_s >= DAY_S else start_s + (time_s - start_s) % DAY_S
