@@ -39,7 +39,7 @@ profile: .venv/installed
 bench: .venv/installed-dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/simulated_drives.py 1000 20
-	$(BIN)/python benchmarks/learning.py $(QUESTIONS)
+	$(BIN)/python benchmarks/learning.py $(QUESTIONS) $(TARGETS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

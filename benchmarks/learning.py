@@ -11,6 +11,7 @@ from random import Random
 
 import numpy as np
 
+from cellsleuth import load
 from cellsleuth.causes.chain import build_chain
 from cellsleuth.causes.learn import Labelled, learn
 from cellsleuth.causes.profile import Profile, default_profile, prior_profile
@@ -84,7 +85,7 @@ def main(files: list[Path]) -> None:
     show("highway, shipped profile", scored(unseen, default_profile()))
     show("highway, 100 cases", scored(unseen, learn(highway_cases(0, 100), prior_profile())))
     if files:
-        cases, _ = read_labelled(files[0], files[1], None)
+        cases, _ = read_labelled(files[0], files[1], load)
         prior = prior_profile()
         show("questions, shipped profile", scored(cases, default_profile()))
         show("questions, cross-validated", cross_validated(cases, prior))

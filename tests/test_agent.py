@@ -140,6 +140,7 @@ def test_the_rules_decide_a_cause_that_the_model_was_not_trained_on(trained, dec
     ("reply", "label", "cause"),
     [
         ("Not \\boxed{C1} but \\boxed{{c2}}", "C2", "overshooting"),
+        ("\\boxed{**C_5** - handovers}", "C5", "frequent_handovers"),
         ("\\boxed{5}", "C5", "frequent_handovers"),
         ("\\boxed{C42}", None, "undetermined"),
         ("No idea.", None, "undetermined"),

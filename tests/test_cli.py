@@ -84,11 +84,11 @@ def test_rules_mode_loads_no_model_library():
 
 def write_layout(folder, layout):
     if layout == "json":
-        rows = [{"question": FAST, "answer": "C7"}, {"question": STARVED, "answer": "C1"}]
+        rows = [{"question": FAST, "answer": "high_speed"}, {"question": STARVED, "answer": "C1"}]
         (folder / "d.json").write_text(json.dumps(rows))
         return ["d.json"]
     if layout == "jsonl":
-        rows = [(1, FAST, "\\boxed{C7}"), (2, STARVED, "C1")]
+        rows = [(1, FAST, "\\boxed{C7}"), (2, STARVED, "excessive_downtilt")]
         lines = [json.dumps({"id": i, "question": q, "answer": a}) for i, q, a in rows]
         (folder / "d.jsonl").write_text("\n\n".join(lines))
         return ["d.jsonl"]
@@ -135,7 +135,7 @@ def test_eval_does_not_overwrite_a_run_with_other_settings(cli, tmp_path):
         ("d.csv", "ID,text\n1,a", '"question" field'),
         ("d.csv", 'ID,question\n1,"a\n2,b', "Cannot read"),
         ("d.csv", "ID,question\n1,a\n1,b", "ID 1 2 times"),
-        ("d.csv", "ID,question\n1,a", "No question could be answered"),
+        ("d.csv", "ID,question\n1,a", "No question could be scored"),
     ],
     ids=lambda value: value[:20],
 )

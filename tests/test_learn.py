@@ -4,10 +4,11 @@ from collections import Counter
 import pytest
 
 from benchmarks.learning import calibration_error, cross_validated, errors, highway_cases, scored
+from cellsleuth import load
 from cellsleuth.causes.learn import learn
 from cellsleuth.causes.learner import likeliest_limit, likeliest_order, log_odds, probability
 from cellsleuth.causes.profile import as_toml, default_profile, load_profile, prior_profile
-from cellsleuth.eval.labelled import labelled_question
+from cellsleuth.eval.labelled import read_labelled
 from examples import path_study
 from tests.conftest import ROOT
 from tests.support.questions import during, question, verdict
@@ -87,12 +88,35 @@ def test_an_intent_outweighs_the_cases_and_is_kept(cli, tmp_path):
     assert (profile.target_mbps, profile.ignored) == (300, ("overshooting",))
 
 
+def test_a_limit_from_an_intent_stays_fixed_once_it_is_saved(cli, tmp_path):
+    out = tmp_path / "p.toml"
+    cases = write_cases(tmp_path / "d.json", *[(70, 90, "B"), (130, 90, "A")] * 4)
+    cli("learn", cases, "--intent", "speed limit 50 km/h", "--out", out)
+    cli("learn", cases, "--profile", out, "--out", out)
+    checks = verdict(question(), profile=out).checks
+    assert next(c for c in checks if c.cause.name == "high_speed").result.limit == 50
+
+
+def test_learning_keeps_an_edited_order_and_inherits_no_cases(cli, tmp_path):
+    out = tmp_path / "p.toml"
+    cases = write_cases(tmp_path / "d.json", *[(90, 90, "A")] * 5, (20, 90, "B"))
+    out.write_text("version = 1")
+    cli("learn", cases, "--profile", out, "--out", out)
+    assert load_profile(out).cases == {"high_speed": 5, "low_prb": 1}
+    out.write_text(out.read_text().replace("order = [", 'order = ["low_prb",'))
+    cli("learn", write_cases(cases, (20, 200, "undetermined")), "--profile", out, "--out", out)
+    assert names(load_profile(out))[0] == "low_prb"
+
+
 def test_labelled_time_ranges_in_a_log_are_learned_from(cli, tmp_path):
     cli("simulate", "--minutes", 12, "--faults", 19, "--out", tmp_path / "drive.csv")
     labels = tmp_path / "drive-labels.csv"
     cli("learn", labels, "--out", tmp_path / "p.toml")
     assert load_profile(tmp_path / "p.toml").cases == Counter(names(prior_profile()))
-    labels.write_text(labels.read_text().replace("low_prb", "fog"))
+    text = labels.read_text()
+    labels.write_text(text + text.splitlines()[1].rpartition(",")[0] + ",undetermined")
+    assert "already labelled" in cli("learn", labels, "--out", tmp_path / "q.toml")[2]
+    labels.write_text(text.replace("low_prb", "fog"))
     assert 'The label "fog" is unknown' in cli("learn", labels, "--out", tmp_path / "q.toml")[2]
 
 
@@ -121,8 +145,9 @@ def test_a_hundred_cases_of_another_network_halve_the_errors():
     assert 2 * errors(scored(unseen, learned)) < errors(scored(unseen, default_profile()))
 
 
-def test_five_questions_a_cause_give_an_accurate_and_calibrated_chain(telelogs):
-    cases = [labelled_question(item) for item in telelogs]
+def test_five_questions_a_cause_give_an_accurate_and_calibrated_chain(development_data):
+    folder = development_data / "telelogs"
+    cases, _ = read_labelled(folder / "questions.csv", folder / "targets.csv", load)
     for scores in (cross_validated(cases, prior_profile(), 5), scored(cases, default_profile())):
         assert errors(scores) <= 4
         assert calibration_error(scores) <= 0.03

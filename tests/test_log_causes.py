@@ -124,7 +124,10 @@ def test_the_pci_that_is_advised_clears_the_conflict_in_a_what_if():
     assert verdict(cellsleuth.what_if(scenario, str(change))).cause == "undetermined"
 
 
-@pytest.mark.parametrize("change", ["100:colour=3", "7:tilt=3", "100:a3=3", "tilt"])
+@pytest.mark.parametrize(
+    "change",
+    ["100:colour=3", "7:tilt=3", "100:a3=3", "tilt", "100:tilt=400", "100:pci=1.5", "100:pci=201"],
+)
 def test_a_what_if_that_cannot_be_applied_is_refused(change):
     with pytest.raises(cellsleuth.InputError):
         cellsleuth.what_if(cellsleuth.load(question()), change)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from math import isfinite
 
 import numpy as np
 
@@ -12,7 +11,17 @@ from cellsleuth.errors import InputError
 
 CELL_SETTINGS = "downtilt_deg", "height_m", "vertical_beamwidth_deg"
 CONFIGURED = "a3_offset_db", "a2_threshold_dbm", "pdcch_symbols"
-SETTINGS = (*CELL_SETTINGS, *CONFIGURED, "pci", "add_neighbor")
+_RANGES = {
+    "downtilt_deg": (-90, 90),
+    "height_m": (0, 1000),
+    "vertical_beamwidth_deg": (1, 180),
+    "a3_offset_db": (-15, 15),
+    "a2_threshold_dbm": (-156, -31),
+    "pdcch_symbols": (1, 3),
+    "pci": (0, 1007),
+    "add_neighbor": (0, 1007),
+}
+SETTINGS = tuple(_RANGES)
 
 
 @dataclass(frozen=True)
@@ -42,8 +51,12 @@ def what_if(scenario: Scenario, change: Change) -> Scenario:
     """Every cell with the PCI changes. The measurements stay as they were recorded."""
     in_cells = any(cell.pci == change.pci for cell in scenario.cells)
     in_settings = any(entry.pci == change.pci for entry in scenario.settings)
-    if change.setting not in SETTINGS or not isfinite(change.value):
-        raise InputError(f"{change} is not a change. The settings are {', '.join(SETTINGS)}.")
+    low, high = _RANGES[change.setting]
+    whole = change.setting not in ("pci", "add_neighbor", "pdcch_symbols") or change.value % 1 == 0
+    if not (low <= change.value <= high and whole):
+        raise InputError(
+            f"In {change}, {change.setting} must be a possible value from {low} to {high}."
+        )
     if change.setting in CELL_SETTINGS and not in_cells:
         raise InputError(f"PCI {change.pci} is not in the cell table.")
     if change.setting in (*CONFIGURED, "add_neighbor") and not in_settings:
@@ -52,6 +65,8 @@ def what_if(scenario: Scenario, change: Change) -> Scenario:
     if change.setting == "pci":
         if not (in_cells or change.pci in log.pci or change.pci in log.neighbor_pci):
             raise InputError(f"PCI {change.pci} is in neither the log nor the cell table.")
+        if change.value in log.pci or change.value in log.neighbor_pci:
+            raise InputError(f"PCI {change.value:g} is already in the log. Choose a free one.")
         pci, neighbor = (
             np.where(v == change.pci, int(change.value), v) for v in (log.pci, log.neighbor_pci)
         )

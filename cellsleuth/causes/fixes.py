@@ -115,7 +115,7 @@ def free_pci(found: Found) -> Fix:
     log, rows = found.scenario.log, found.drop.rows
     nearby = log.between(log.time_s[rows[0]] - 60, log.time_s[rows[-1]] + 60)
     heard = {*known(log.pci[nearby]).tolist(), *known(log.neighbor_pci[nearby]).tolist()}
-    used = {*heard, *known(log.pci).tolist()}
+    used = set(np.union1d(known(log.pci), known(log.neighbor_pci)).tolist())
     if spot := place(log, found.drop):
         cells = found.scenario.cells
         apart_m = distance_m(

@@ -8,15 +8,13 @@ from typing import Any
 from cellsleuth.causes.catalogue import BY_NAME, CAUSES
 from cellsleuth.causes.learner import likeliest_order
 from cellsleuth.causes.options import LENGTHS, causes_in, plain
-from cellsleuth.causes.profile import Profile, check_limit
+from cellsleuth.causes.profile import INTENT_CASES, Profile, check_limit
 from cellsleuth.drive.columns import UNITS
 from cellsleuth.drive.values import QUANTITY, stated_number
 from cellsleuth.errors import InputError
 
 MAX_LENGTH = 2000
 
-# The operator's word counts as this many cases more than ever spoke against it.
-_INTENT_CASES = 1000
 _SPEEDS, _RATES = UNITS["speed_kmh"], UNITS["throughput_mbps"]
 # A placeholder, the units that point to it, and the words of which a clause must have one.
 _PLACEHOLDERS: tuple[tuple[str, dict[str, float], str], ...] = (
@@ -36,7 +34,8 @@ _PLACEHOLDERS: tuple[tuple[str, dict[str, float], str], ...] = (
 )
 # Such words turn a clause round, or confine it in a way that a profile cannot.
 _QUALIFIED = re.compile(
-    r"\b(not(?! exceed)|never|except|unless|only|if|when|ignore|uplink|upload)\b|n't"
+    r"\b(not(?! exceed)|never|except|unless|only|if|when|ignore|uplink|upload|ul"
+    r"|by|per|each|every|extra|more(?! than))\b|n't|(at most|up to|max\w*) \S+ (p?rbs?|resource)"
 )
 _IGNORE = re.compile(r"(?:ignore|skip|never blame|do not blame|don't blame) (.+)")
 _BEFORE = re.compile(r"(?:check |rank |put |prefer )?(.+?) (?:before|over|above) (\D.*)")
@@ -54,19 +53,23 @@ def with_intent(profile: Profile, intent: str | None) -> Profile:
     """Each clause that is understood adds a note that says how. Any other is refused."""
     if len(intent or "") > MAX_LENGTH:
         raise InputError(f"The intent is longer than the limit of {MAX_LENGTH} characters.")
-    for sentence in re.split(r"[;\n]|,(?!\d)|\.(?!\d)", intent or ""):
+    text = re.sub(r"[\u2212\u2013]|\bminus ", "-", intent or "")
+    text = re.sub(r"(?<=[kKMG])B(/s|ps)\b", "byte/s", text)
+    filled: set[str] = set()
+    for sentence in re.split(r"[;\n]|[,.](?!\d)|(?<!\d),", text):
         parts = [plain(part) for part in re.split(r"(?:^|\s)and\s", sentence, flags=re.I)]
         for position, clause in enumerate(filter(None, parts)):
             # As in "ignore speed and distance".
             listed = position > 0 and _IGNORE.fullmatch(parts[0]) and _cause(clause)
-            profile, meaning = _applied(profile, f"ignore {clause}" if listed else clause)
+            profile, meaning = _applied(profile, f"ignore {clause}" if listed else clause, filled)
             profile = replace(profile, notes=(*profile.notes, f'Intent "{clause}": {meaning}.'))
     if not profile.chain:
         raise InputError("The intent ignores every cause.")
     return profile
 
 
-def _applied(profile: Profile, clause: str) -> tuple[Profile, str]:
+def _applied(profile: Profile, clause: str, filled: set[str]) -> tuple[Profile, str]:
+    """`filled` collects the placeholders that the clauses so far have set."""
     if (match := _IGNORE.fullmatch(clause)) and (cause := _cause(match[1])):
         ignored = tuple(dict.fromkeys((*profile.ignored, cause)))
         return replace(profile, ignored=ignored), f"{cause} is left out of the chain"
@@ -86,6 +89,9 @@ def _applied(profile: Profile, clause: str) -> tuple[Profile, str]:
             )
             if match and re.search(words, clause):
                 value = stated_number(match[2]) * units[match[3]] * (-1 if match[1] else 1)
+                if name in filled:
+                    raise InputError(f"The intent sets {name} twice. It is one for all cells.")
+                filled.add(name)
                 return _filled(profile, name, round(value, 6)), f"{name} is {value:g} everywhere"
     raise InputError(
         f'The intent "{clause}" was not understood. Clauses look like "target 300 Mbps", '
@@ -127,10 +133,10 @@ def _ranked(profile: Profile, cause: str, others: list[str]) -> Profile:
     added = [(cause, other) for other in others]
     wishes = (*profile.wishes, *added)
     names = [entry.name for entry in profile.order]
-    order = likeliest_order(names, dict.fromkeys(wishes, _INTENT_CASES))
+    order = likeliest_order(names, dict.fromkeys(wishes, INTENT_CASES))
     if any(order.index(first) > order.index(second) for first, second in wishes):
         raise InputError(f"The intent contradicts itself on where to check {cause}.")
     counts = Counter(profile.precedence)
-    counts.update({pair: _INTENT_CASES + counts[pair[::-1]] for pair in added})
+    counts.update({pair: INTENT_CASES + counts[pair[::-1]] for pair in added})
     ranked = tuple(BY_NAME[name] for name in order)
     return replace(profile, order=ranked, precedence=counts, wishes=wishes)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from cellsleuth.causes import learner
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, Cause, Template
 from cellsleuth.causes.chain import Chain, build_chain
 from cellsleuth.causes.posterior import OUTCOMES, outcome
-from cellsleuth.causes.profile import Profile
+from cellsleuth.causes.profile import INTENT_CASES, Profile
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
@@ -44,6 +45,7 @@ def learn(
             f"Learning needs at least {MIN_CASES} labelled drops, of two or more causes. "
             f"There are {len(cases)}, of {len({case.cause for case in cases})}."
         )
+    start = replace(start, precedence=_with_edits(start))
     labels = {case.cause for case in cases}
     tuned = [
         c
@@ -80,6 +82,16 @@ def learn(
     return replace(profile, cases=seen, outcomes=outcomes)
 
 
+def _with_edits(start: Profile) -> Counter[tuple[str, str]]:
+    """Where the order is not the one that its own counts give, the operator has overruled them."""
+    counts, names = Counter(start.precedence), [cause.name for cause in start.order]
+    learned = learner.likeliest_order(names, counts)
+    for first, second in combinations(names, 2):
+        if learned.index(first) > learned.index(second):
+            counts[first, second] = INTENT_CASES + counts[second, first]
+    return counts
+
+
 def chain_steps(cases: Sequence[Labelled], profile: Profile) -> list[learner.Step]:
     """P and R after each step that any of the cases reaches."""
     chains = [(build_chain(case.scenario, case.drop, profile), case.cause) for case in cases]
@@ -88,6 +100,8 @@ def chain_steps(cases: Sequence[Labelled], profile: Profile) -> list[learner.Ste
         for chain, cause in chains
         if cause != UNDETERMINED
     ]
+    if not selections:
+        return []
     offered = {name for selection in selections for name in selection.candidates}
     return learner.steps(selections, [c.name for c in profile.chain if c.name in offered])
 

@@ -41,6 +41,20 @@ def match_options(options: tuple[Option, ...]) -> tuple[Choice, ...]:
     )
 
 
+def choice_named(answer: str, choices: tuple[Choice, ...]) -> Choice | None:
+    """The option that an answer means: by its label, its number alone, or its cause's name."""
+    words = re.findall(r"\w+", answer.casefold().replace("\\_", "_"))
+    label = words[0].replace("_", "") if words else ""
+    for found in (
+        [choice for choice in choices if choice.label.casefold() == label],
+        [choice for choice in choices if label and re.sub(r"\D", "", choice.label) == label],
+        [choice for choice in choices if "_".join(words) in choice.causes],
+    ):
+        if found:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
 def stated_limits(choices: tuple[Choice, ...], limits: Limits) -> Limits:
     stated = {}
     for choice in choices:

@@ -17,7 +17,20 @@ from cellsleuth.tools.limits import Limits
 
 VERSION = 1
 
-_KEYS = "version", "target_mbps", "order", "ignore", "limits", "cases", "overruled", "outcomes"
+INTENT_CASES = 1000
+"""The operator's word counts as this many cases more than ever spoke against it."""
+
+_KEYS = (
+    "version",
+    "target_mbps",
+    "order",
+    "ignore",
+    "fixed",
+    "limits",
+    "cases",
+    "overruled",
+    "outcomes",
+)
 
 
 @dataclass(frozen=True)
@@ -55,19 +68,20 @@ def default_profile() -> Profile:
     return _over(prior_profile(), _shipped("default.toml"))
 
 
-def load_profile(path: Path | None) -> Profile:
-    """What the file leaves out keeps its default, and causes that it does not list come last."""
+def load_profile(path: Path | None, base: Profile | None = None) -> Profile:
+    """What the file leaves out is as in `base`, by default the shipped profile."""
+    base = base or default_profile()
     if path is None:
-        return default_profile()
+        return base
     try:
-        return _over(default_profile(), tomllib.loads(read_text(path, limit_mb=1)))
+        return _over(base, tomllib.loads(read_text(path, limit_mb=1)))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a usable profile: {error}.") from None
 
 
 def check_limit(name: str, value: object) -> None:
-    lowest = -200 if name.endswith(("_db", "_dbm")) else 0
-    highest = 1 if name.endswith(("_share", "_failure")) else 1e6
+    lowest = -200 if name.endswith(("_db", "_dbm")) else 0.001
+    highest = 1 if name.endswith(("_share", "_failure")) else 0 if "_dbm" in name else 1e6
     if (
         isinstance(value, bool)
         or not isinstance(value, int | float)
@@ -85,7 +99,9 @@ def as_toml(profile: Profile) -> str:
     lines += [f"target_mbps = {profile.target_mbps:g}"] if profile.target_mbps else []
     lines += ["", "# Of the causes that hold, the first is the verdict.", "order = ["]
     lines += [f'    "{name}",{_why(name, names, profile.precedence)}' for name in names]
-    lines += ["]", f"ignore = {list(profile.ignored)}", "", "[limits]"]
+    lines += ["]", f"ignore = {list(profile.ignored)}", ""]
+    lines += ["# Limits that neither learning, a question nor a log's good samples may move."]
+    lines += [f"fixed = {sorted(profile.limits.stated)}", "", "[limits]"]
     lines += [f"{name} = {value:g}" for name, value in profile.limits.values.items()]
     lines += [
         "",
@@ -129,13 +145,14 @@ def _over(base: Profile, data: dict[str, Any]) -> Profile:
     limits = _named(data.get("limits", {}), dict, base.limits.values, "limits")
     for name, value in (limits | {key: data[key] for key in data.keys() & {"target_mbps"}}).items():
         check_limit(name, value)
+    fixed = _named(data.get("fixed", []), list, base.limits.values, "fixed")
     if set(ignored) == set(BY_NAME):
         raise ValueError("it ignores every cause")
     ranked = dict.fromkeys([*(BY_NAME[name] for name in order), *base.order])
     profile = replace(
         base,
         order=tuple(ranked),
-        limits=replace(base.limits, **limits),
+        limits=replace(base.limits, stated=frozenset(fixed), **limits),
         ignored=tuple(ignored),
         target_mbps=data.get("target_mbps"),
     )

@@ -32,6 +32,17 @@ def _diagnose(command: ArgumentParser) -> None:
     add("--cells", type=Path, metavar="F", help="the cell table")
     add("--config", type=Path, metavar="F", help="the cells' handover and PDCCH settings")
     add("--signaling", type=Path, metavar="F", help="a table of signalling events")
+    _reading(command)
+    what_if: dict[str, Any] = {"action": "append", "default": [], "metavar": "PCI:SETTING=VALUE"}
+    add("--what-if", **what_if, help="rerun the checks with a change, as in 455:downtilt=4")
+    add("--explain", action="store_true", help="show every check of every drop in a log")
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--mode", choices=MODES, default="agent", help="default: agent")
+    _model(command)
+
+
+def _reading(command: ArgumentParser) -> None:
+    add = command.add_argument
     add("--threshold", type=float, metavar="MBPS", help="the target (default: half the good level)")
     column: dict[str, Any] = {
         "type": _column,
@@ -42,12 +53,6 @@ def _diagnose(command: ArgumentParser) -> None:
     add("--column", **column, help='name a column, as in throughput="App rate DL [kbps]"')
     add("--columns", type=Path, metavar="F", help="the same, as lines of a TOML file")
     add("--date-order", choices=("dmy", "mdy", "ymd"), help="for dates such as 03/04/2026")
-    what_if: dict[str, Any] = {"action": "append", "default": [], "metavar": "PCI:SETTING=VALUE"}
-    add("--what-if", **what_if, help="rerun the checks with a change, as in 455:downtilt=4")
-    add("--explain", action="store_true", help="show every check of every drop in a log")
-    add("--json", action="store_true", help="print the result as JSON")
-    add("--mode", choices=MODES, default="agent", help="default: agent")
-    _model(command)
 
 
 def _eval(command: ArgumentParser) -> None:
@@ -78,6 +83,7 @@ def _learn(command: ArgumentParser) -> None:
     add("dataset", type=Path, metavar="DATASET", help="labelled questions, or time ranges in logs")
     add("--targets", type=Path, metavar="F", help="the answers, if they are in a separate file")
     add("--out", type=Path, metavar="PROFILE", required=True, help="the TOML file to write")
+    _reading(command)
     _chain(command, "a profile to add these cases to")
 
 

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-import cellsleuth
 from cellsleuth.causes.chain import Chain, Check
 from cellsleuth.causes.changes import parse_change, what_if
 from cellsleuth.causes.intent import with_intent
 from cellsleuth.causes.profile import Profile, load_profile
 from cellsleuth.cli import printable
-from cellsleuth.drive.reading import read_mapping
+from cellsleuth.cli.loading import load
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.graphs.modes import diagnose_scenario, solver
 from cellsleuth.graphs.result import Diagnosis
@@ -32,15 +31,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _load(path: Path, profile: Profile, arguments: Namespace) -> Scenario:
-    mapped = read_mapping(arguments.columns) if arguments.columns else {}
-    scenario = cellsleuth.load(
-        path,
-        cells=arguments.cells,
-        config=arguments.config,
-        signaling=arguments.signaling,
-        threshold_mbps=profile.target_mbps if arguments.threshold is None else arguments.threshold,
-        columns=mapped | dict(arguments.column),
-        date_order=arguments.date_order,
+    scenario = load(
+        arguments, profile, path, arguments.cells, arguments.config, arguments.signaling
     )
     for change in arguments.what_if:
         scenario = what_if(scenario, parse_change(change))

@@ -2,19 +2,18 @@
 
 import hashlib
 from argparse import Namespace
+from functools import partial
 
 from tqdm import tqdm
 
 from cellsleuth.causes.intent import with_intent
-from cellsleuth.causes.profile import Profile, as_toml, load_profile
+from cellsleuth.causes.profile import as_toml, load_profile
 from cellsleuth.cli import printable
-from cellsleuth.drive.question import read_question
 from cellsleuth.errors import InputError
-from cellsleuth.eval.dataset import Item, read_dataset
+from cellsleuth.eval.dataset import read_dataset
 from cellsleuth.eval.metrics import summary
-from cellsleuth.eval.run import Prediction, check_folder, predict, write_run
-from cellsleuth.graphs.modes import Solver, diagnose_scenario, solver
-from cellsleuth.graphs.result import Diagnosis
+from cellsleuth.eval.run import Prediction, check_folder, predict, write_predictions, write_run
+from cellsleuth.graphs.modes import diagnose_scenario, solver
 
 
 def run(arguments: Namespace) -> None:
@@ -35,16 +34,16 @@ def run(arguments: Namespace) -> None:
     solvers = {mode: solver(mode, arguments.model, arguments.base_url) for mode in modes}
     predictions: list[Prediction] = []
     for mode, solve in solvers.items():
-        answers = _answers(items, mode, solve, profile)
+        diagnose = partial(diagnose_scenario, solve=solve, profile=profile)
+        answers: list[Prediction] = []
+        try:
+            for item in tqdm(items, mode, unit="question", disable=None):
+                answers.append(predict(item, mode, diagnose, profile.target_mbps))
+        finally:
+            if 0 < len(answers) < len(items):
+                write_predictions(arguments.out / "unfinished.csv", answers)
         if all(answer.error for answer in answers):
-            raise InputError(f"No question could be answered. {answers[0].id}: {answers[0].error}")
+            raise InputError(f"No question could be scored. {answers[0].id}: {answers[0].error}")
         predictions += answers
         write_run(arguments.out, settings, predictions)
         print(summary(answers))
-
-
-def _answers(items: list[Item], mode: str, solve: Solver, profile: Profile) -> list[Prediction]:
-    def diagnose(question: str) -> Diagnosis:
-        return diagnose_scenario(read_question(question, profile.target_mbps), solve, profile)
-
-    return [predict(item, mode, diagnose) for item in tqdm(items, mode, unit="q", disable=None)]

@@ -9,6 +9,7 @@ from cellsleuth.causes.intent import with_intent
 from cellsleuth.causes.learn import chain_steps, learn
 from cellsleuth.causes.profile import Profile, as_toml, load_profile, prior_profile
 from cellsleuth.cli import printable
+from cellsleuth.cli.loading import load
 from cellsleuth.errors import InputError
 from cellsleuth.eval.labelled import read_labelled
 from cellsleuth.files import write_text
@@ -22,16 +23,19 @@ def run(arguments: Namespace) -> None:
             f"{out} exists, and may hold edits. Choose another --out, "
             f"or add to it with --profile {out}."
         )
-    start = with_intent(load_profile(given) if given else prior_profile(), arguments.intent)
-    cases, unused = read_labelled(arguments.dataset, arguments.targets, start.target_mbps)
+    start = with_intent(load_profile(given, prior_profile()), arguments.intent)
+    cases, unused = read_labelled(
+        arguments.dataset, arguments.targets, partial(load, arguments, start)
+    )
     profile = learn(cases, start, partial(tqdm, unit="limit", leave=False, delay=1))
     steps = chain_steps(cases, profile)
-    plot = out.with_name(f"{out.stem}-steps.svg")
     write_text(out, as_toml(profile))
-    write_text(plot, steps_svg(steps))
-    left_out = f" {unused} entries have no label or no drop." if unused else ""
+    left_out = f" {unused} entries have no label, no drop or a repeated one." if unused else ""
     lines = [*start.notes, f"Learned from {len(cases)} drops.{left_out}", *_changes(start, profile)]
-    lines += ["", "On these same drops:", steps_table(steps), "", f"Wrote {out} and {plot}."]
+    lines.append(f"Wrote {out}.")
+    if steps:
+        write_text(plot := out.with_name(f"{out.stem}-steps.svg"), steps_svg(steps))
+        lines += ["", f"On these same drops, as plotted in {plot}:", steps_table(steps)]
     print(printable("\n".join(lines)))
 
 
@@ -42,5 +46,6 @@ def _changes(start: Profile, profile: Profile) -> list[str]:
         for name, value in profile.limits.values.items()
         if value != before[name]
     ]
-    same_order = profile.order == start.order
-    return [*(changes or ["No limit moves."]), f"The order {'stays' if same_order else 'changes'}."]
+    names = ", ".join(cause.name for cause in profile.order)
+    order = "The order stays." if profile.order == start.order else f"The order is now {names}."
+    return [*(changes or ["No limit moves."]), order]

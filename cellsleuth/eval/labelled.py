@@ -1,16 +1,15 @@
 """Labelled drops for learning: from questions with answers, or from time ranges in logs."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import cache
 from math import isnan
 from pathlib import Path
 
 from cellsleuth.causes.catalogue import BY_CODE, BY_NAME, UNDETERMINED
 from cellsleuth.causes.learn import Labelled
-from cellsleuth.causes.options import match_options
+from cellsleuth.causes.options import choice_named, match_options
 from cellsleuth.drive.drops import Drop, find_drops
-from cellsleuth.drive.question import read_question
-from cellsleuth.drive.reading import read_scenario
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.times import DAY_S, seconds
 from cellsleuth.errors import InputError
@@ -20,22 +19,26 @@ _COMPANIONS = "cells", "config", "signaling"
 
 
 def read_labelled(
-    path: Path, targets: Path | None, threshold_mbps: float | None
+    path: Path, targets: Path | None, load: Callable[..., Scenario]
 ) -> tuple[list[Labelled], int]:
-    """The labelled drops, and how many entries had no label or no drop."""
+    """The labelled drops, and how many entries gave none.
+
+    `load` reads a question's text, or a log followed by its cells, configuration and signalling.
+    """
     records = read_records(path, ("question", "log"))
     if any("question" in record for record in records):
-        found = [labelled_question(item, threshold_mbps) for item in read_dataset(path, targets)]
+        found = [_question(item, load) for item in read_dataset(path, targets)]
     else:
-        found = list(_ranges(path, records, threshold_mbps))
+        found = list(_ranges(path, records, load))
     return [case for case in found if case], found.count(None)
 
 
-def labelled_question(item: Item, threshold_mbps: float | None = None) -> Labelled | None:
+def _question(item: Item, load: Callable[..., Scenario]) -> Labelled | None:
     if not item.answer:
         return None
     try:
-        scenario = read_question(item.question, threshold_mbps)
+        # The line end marks it as text, and never as the name of a file.
+        scenario = load(f"{item.question}\n")
         cause = _answered(scenario, item.answer)
     except InputError as error:
         raise InputError(f"Question {item.id}: {error}") from None
@@ -43,15 +46,12 @@ def labelled_question(item: Item, threshold_mbps: float | None = None) -> Labell
 
 
 def _answered(scenario: Scenario, answer: str) -> str:
-    choices = match_options(scenario.options)
-    choice = next((c for c in choices if c.label.casefold() == answer.casefold()), None)
-    if choice is None and answer.upper() in BY_CODE:
-        raise InputError(f'The label "{answer}" is not one of its options.')
+    choice = choice_named(answer, match_options(scenario.options))
+    if choice is None and answer.casefold() != UNDETERMINED:
+        raise InputError(f'The label "{answer[:80]}" is unknown: it is not one of the options.')
     if choice and len(choice.causes) != 1:
-        raise InputError(
-            f'Its answer, "{choice.text[:80]}", does not match exactly one known cause.'
-        )
-    return choice.causes[0] if choice else _named(answer)
+        raise InputError(f'Its answer, "{choice.text[:80]}", does not match exactly one cause.')
+    return choice.causes[0] if choice else UNDETERMINED
 
 
 def _named(label: str) -> str:
@@ -66,16 +66,14 @@ def _named(label: str) -> str:
 
 
 def _ranges(
-    path: Path, records: list[Record], threshold_mbps: float | None
+    path: Path, records: list[Record], load: Callable[..., Scenario]
 ) -> Iterator[Labelled | None]:
     """Each range labels the drop that has most low samples in it."""
+    labels: dict[tuple[str, datetime], str] = {}
 
-    @lru_cache(maxsize=8)
-    def opened(log: str, *others: str) -> tuple[Scenario, tuple[Drop, ...]]:
-        companions = {
-            role: path.parent / name for role, name in zip(_COMPANIONS, others, strict=True) if name
-        }
-        scenario = read_scenario(path.parent / log, threshold_mbps, companions, {}, None)
+    @cache
+    def opened(*names: str) -> tuple[Scenario, tuple[Drop, ...]]:
+        scenario = load(*(path.parent / name if name else None for name in names))
         return scenario, find_drops(scenario)
 
     for number, record in enumerate(records, start=1):
@@ -92,7 +90,13 @@ def _ranges(
         inside = set(rows.tolist())
         near = [d for d in drops if inside and d.rows[0] <= rows[-1] and d.rows[-1] >= rows[0]]
         drop = max(near, key=lambda d: len(inside.intersection(d.rows.tolist())), default=None)
-        yield Labelled(scenario, drop, cause) if drop else None
+        key = record["log"], drop.start if drop else datetime.min
+        if drop and labels.get(key, cause) != cause:
+            raise InputError(
+                f"{path}, entry {number}: that drop is already labelled {labels[key]}."
+            )
+        yield Labelled(scenario, drop, cause) if drop and key not in labels else None
+        labels[key] = cause
 
 
 def _time_s(text: str, scenario: Scenario) -> float:

@@ -5,6 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
+from cellsleuth.causes.options import choice_named, match_options
+from cellsleuth.drive.question import read_question
+from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError, PromptTooLongError
 from cellsleuth.eval.dataset import Item
 from cellsleuth.files import write_csv, write_text
@@ -27,15 +30,19 @@ class Prediction:
     error: str | None = None
 
 
-def predict(item: Item, mode: str, diagnose: Callable[[str], Diagnosis]) -> Prediction:
+def predict(
+    item: Item, mode: str, diagnose: Callable[[Scenario], Diagnosis], threshold_mbps: float | None
+) -> Prediction:
     """A question that cannot be used is recorded. A model that fails ends the run."""
     try:
-        diagnosis = diagnose(item.question)
+        scenario = read_question(item.question, threshold_mbps)
+        diagnosis = diagnose(scenario)
     except (InputError, PromptTooLongError) as error:
         return Prediction(item.id, mode, answer=item.answer, error=str(error))
     if not diagnosis.drops:
         return Prediction(item.id, mode, answer=item.answer, error=" ".join(diagnosis.notes))
     verdict = diagnosis.drops[0]
+    right = choice_named(item.answer or "", match_options(scenario.options))
     return Prediction(
         item.id,
         mode,
@@ -44,8 +51,9 @@ def predict(item: Item, mode: str, diagnose: Callable[[str], Diagnosis]) -> Pred
         verdict.cause,
         verdict.decided_by,
         verdict.first_cause,
-        item.answer,
+        right.label if right else item.answer,
         f"{verdict.belief.confidence:.4f}" if verdict.belief else None,
+        "The given answer is not one of the options." if item.answer and not right else None,
     )
 
 
@@ -59,9 +67,12 @@ def check_folder(out: Path, settings: Mapping[str, object]) -> None:
 
 
 def write_run(out: Path, settings: Mapping[str, object], predictions: list[Prediction]) -> None:
-    header = [field.name for field in fields(Prediction)]
     write_text(out / "run.json", _record(settings))
-    write_csv(out / "predictions.csv", [header, *map(astuple, predictions)])
+    write_predictions(out / "predictions.csv", predictions)
+
+
+def write_predictions(path: Path, predictions: list[Prediction]) -> None:
+    write_csv(path, [[field.name for field in fields(Prediction)], *map(astuple, predictions)])
 
 
 def _record(settings: Mapping[str, object]) -> str:

@@ -1,6 +1,5 @@
 """The plain graph: the raw question goes to the model, with no tools and no verifier."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -15,7 +14,7 @@ from cellsleuth.agent.models import Model
 from cellsleuth.agent.replies import spoken
 from cellsleuth.causes.catalogue import UNDETERMINED
 from cellsleuth.causes.chain import Chain
-from cellsleuth.causes.options import Choice
+from cellsleuth.causes.options import choice_named
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.result import Verdict
 
@@ -48,7 +47,7 @@ def ask(state: State) -> dict[str, Any]:
 def read_box(state: State) -> dict[str, Any]:
     assert state.reply
     text = spoken(state.reply)
-    choice = _boxed_choice(last_box(text) or "", state.chain.choices)
+    choice = choice_named(last_box(text) or "", state.chain.choices)
     cause = choice.causes[0] if choice and len(choice.causes) == 1 else UNDETERMINED
     label = choice.label if choice else None
     note = "No tool checked this answer." if choice else "The model boxed none of the options."
@@ -65,12 +64,3 @@ def read_box(state: State) -> dict[str, Any]:
         messages=(HumanMessage(state.chain.scenario.question), state.reply),
     )
     return {"verdict": verdict}
-
-
-def _boxed_choice(box: str, choices: tuple[Choice, ...]) -> Choice | None:
-    word = box.partition(":")[0].strip(" .()").casefold()
-    named = [choice for choice in choices if choice.label.casefold() == word]
-    # Questions ask for the option's "number", so 3 may stand for C3.
-    numbered = [choice for choice in choices if word and re.sub(r"\D", "", choice.label) == word]
-    found = named or numbered
-    return found[0] if len(found) == 1 else None

@@ -12,7 +12,7 @@ _ANSWERS = {word.casefold(): c.name for c in CAUSES for word in (c.code, c.name)
     prompts.NO_CAUSE: UNDETERMINED,
     UNDETERMINED: UNDETERMINED,
 }
-_FIGURE = re.compile(r"(?<![\w.])\d{1,15}(?:,\d{3})*(?:\.\d{1,15})?")
+_FIGURE = re.compile(r"(?<![\w.])\d{1,15}(?:,\d{3})*(?:\.\d{1,15})?|(?<![\w.])\.\d{1,15}")
 _NOT_FIGURES = re.compile(r"^[ #*]{0,8}(?:step )?\d\d?[.):]\B|\b[45]G\b", re.I | re.M)
 
 

@@ -24,7 +24,7 @@ def dead_url():
 
 
 @contextmanager
-def canned_server(status, body):
+def canned_server(status, body, fails_after=None):
     """Yields its URL, and the list of the requests' paths and headers."""
     requests = []
 
@@ -32,7 +32,7 @@ def canned_server(status, body):
         def do_POST(self):
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
             requests.append((self.path, self.headers))
-            self.send_response(status)
+            self.send_response(404 if fails_after and len(requests) > fails_after else status)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())

@@ -1,0 +1,29 @@
+"""Reads an input with the options that `diagnose` and `learn` share."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import cellsleuth
+from cellsleuth.causes.profile import Profile
+from cellsleuth.drive.reading import read_mapping
+from cellsleuth.drive.scenario import Scenario
+
+
+def load(
+    arguments: Namespace,
+    profile: Profile,
+    source: Path | str,
+    cells: Path | None = None,
+    config: Path | None = None,
+    signaling: Path | None = None,
+) -> Scenario:
+    mapped = read_mapping(arguments.columns) if arguments.columns else {}
+    return cellsleuth.load(
+        source,
+        cells=cells,
+        config=config,
+        signaling=signaling,
+        threshold_mbps=profile.target_mbps if arguments.threshold is None else arguments.threshold,
+        columns=mapped | dict(arguments.column),
+        date_order=arguments.date_order,
+    )
