@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -114,6 +115,9 @@ def test_labelled_time_ranges_in_a_log_are_learned_from(cli, tmp_path):
     cli("learn", labels, "--out", tmp_path / "p.toml")
     assert load_profile(tmp_path / "p.toml").cases == Counter(names(prior_profile()))
     text = labels.read_text()
+    for number, spelling in enumerate((r"\2/\3/\1 ", r"\3/\2/\1 ", "")):
+        labels.write_text(re.sub(r"(\d{4})-(\d\d)-(\d\d) ", spelling, text))
+        assert "from 19 drops" in cli("learn", labels, "--out", tmp_path / f"{number}.toml")[1]
     labels.write_text(text + text.splitlines()[1].rpartition(",")[0] + ",undetermined")
     assert "already labelled" in cli("learn", labels, "--out", tmp_path / "q.toml")[2]
     labels.write_text(text.replace("low_prb", "fog"))

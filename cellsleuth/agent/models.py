@@ -6,7 +6,7 @@ from pathlib import Path
 
 from langchain_core.language_models import BaseChatModel
 
-from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, open_checkpoint
+from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, Checkpoint, open_checkpoint
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,11 @@ class Model:
 
 
 @lru_cache(maxsize=2)
-def open_model(name: str | None = None, base_url: str | None = None) -> Model:
-    """`name` is a folder, or a model on the server. The default is the shipped adapter."""
+def open_model(name: str | None = None, base_url: str | None = None, tools: bool = True) -> Model:
+    """`name` is a folder, or a model on the server.
+
+    The default is the shipped adapter or, without tools, its base: the adapter only calls tools.
+    """
     if base_url is not None:
         from cellsleuth.agent.remote import server_chat
 
@@ -26,4 +29,6 @@ def open_model(name: str | None = None, base_url: str | None = None) -> Model:
     from cellsleuth.agent.embedded import EmbeddedChat, Generator
 
     checkpoint = open_checkpoint(SHIPPED_ADAPTER if name is None else Path(name))
+    if name is None and not tools:
+        checkpoint = Checkpoint(checkpoint.base)
     return Model(EmbeddedChat(generator=Generator(checkpoint)), checkpoint.trained_causes)

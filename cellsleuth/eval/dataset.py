@@ -81,7 +81,7 @@ def _json_rows(text: str) -> list[dict[str, object]]:
         rows = json.loads(text)
     else:
         rows = []
-        for number, line in enumerate(text.split("\n"), start=1):
+        for number, line in enumerate(io.StringIO(text, newline=None), start=1):
             try:
                 rows += [json.loads(line)] if line.strip() else []
             except json.JSONDecodeError as error:

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cache
-from math import isnan
 from pathlib import Path
+from typing import get_args
+
+import numpy as np
 
 from cellsleuth.causes.catalogue import BY_CODE, BY_NAME, UNDETERMINED
 from cellsleuth.causes.learn import Labelled
 from cellsleuth.causes.options import choice_named, match_options
 from cellsleuth.drive.drops import Drop, find_drops
+from cellsleuth.drive.log import known
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.drive.times import DAY_S, seconds
+from cellsleuth.drive.times import DAY_S, DateOrder, seconds
 from cellsleuth.errors import InputError
 from cellsleuth.eval.dataset import Item, Record, read_dataset, read_records
 
@@ -100,12 +103,12 @@ def _ranges(
 
 
 def _time_s(text: str, scenario: Scenario) -> float:
-    """A time of day alone is on the day that the log starts, or after midnight on the next."""
-    try:
-        time_s = float(seconds([text])[0])
-    except ValueError:
-        time_s = float("nan")
-    if isnan(time_s):
+    """Of the ways to read a date, or to give a time of day one, the nearest to the log."""
+    middle_s = float(scenario.log.time_s[[0, -1]].mean())
+    readings = known(
+        np.concatenate([seconds([text], order=order) for order in get_args(DateOrder)])
+    )
+    if not readings.size:
         raise InputError(f'"{text[:40]}" is not a time such as 2026-03-14 09:30:00.')
-    start_s = float(scenario.log.time_s[0]) - 3600
-    return time_s if time_s >= DAY_S else start_s + (time_s - start_s) % DAY_S
+    time_s = float(readings[np.abs(readings - middle_s).argmin()])
+    return time_s if time_s >= DAY_S else time_s + DAY_S * round((middle_s - time_s) / DAY_S)

@@ -28,7 +28,10 @@ def solver(mode: Mode, model: "str | BaseChatModel | None", base_url: str | None
     from cellsleuth.graphs.diagnose import run_agent
     from cellsleuth.graphs.plain import run_plain
 
-    opened = open_model(model, base_url) if isinstance(model, str | None) else Model(model)
+    if isinstance(model, str | None):
+        opened = open_model(model, base_url, tools=mode == "agent" or model is not None)
+    else:
+        opened = Model(model)
     if mode == "plain":
         return lambda chain, _: run_plain(chain, opened)
     return lambda chain, on_check: run_agent(chain, opened, on_check)
