@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from typing import Literal
 
@@ -73,8 +74,12 @@ class Chain:
 
     def label(self, cause: Cause) -> str | None:
         """The question's label for a cause, if it is on offer. The most specific option wins."""
-        offers = [choice for choice in self.choices if cause.name in choice.causes]
-        return min(offers, key=lambda choice: len(choice.causes)).label if offers else None
+        return self._labels.get(cause.name)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        specific_last = sorted(self.choices, key=lambda choice: len(choice.causes))[::-1]
+        return {name: choice.label for choice in specific_last for name in choice.causes}
 
     def candidates(self) -> tuple[Cause, ...]:
         """The causes on offer whose data is present."""

@@ -1,5 +1,6 @@
 """What to do about each cause, computed from the drop's own data."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, floor, isnan
@@ -124,11 +125,10 @@ def free_pci(found: Found) -> Fix:
         used |= {
             cell.pci for cell, metres in zip(cells, apart_m, strict=True) if metres < _PCI_PLAN_M
         }
-    others, serving = np.array(list(heard - {found.pci})), found.drop.pci or 0
+    residues, serving = Counter(pci % 30 for pci in heard - {found.pci}), found.drop.pci or 0
 
     def clashes(pci: int) -> tuple[bool, int, int]:
-        shared = int(np.count_nonzero(others % 30 == pci % 30))
-        return pci in used, shared, (pci % 3 == serving % 3) + (pci % 4 == serving % 4)
+        return pci in used, residues[pci % 30], (pci % 3 == serving % 3) + (pci % 4 == serving % 4)
 
     pci = min(range(_LTE_PCIS if typical(log.generation[rows]) == 4 else _NR_PCIS), key=clashes)
     check = (

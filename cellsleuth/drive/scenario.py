@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import nan
+from math import isnan, nan
 
 import numpy as np
 
@@ -60,7 +60,13 @@ class Scenario:
         """The nearest cell with this PCI at a sample, on the serving frequency by default."""
         log = self.log
         frequency = log.arfcn[row] if arfcn is None else arfcn
-        return self._network.cell(pci, log.longitude[row], log.latitude[row], frequency)
+        # Several tools ask about the same cells at the same sample. NaN is no use as a key.
+        key = pci, row, None if isnan(frequency) else frequency
+        if key not in self._found:
+            self._found[key] = self._network.cell(
+                pci, log.longitude[row], log.latitude[row], frequency
+            )
+        return self._found[key]
 
     def settings_of(self, pci: float, row: int) -> Settings | None:
         cell = self.cell(pci, row)
@@ -106,3 +112,7 @@ class Scenario:
     @cached_property
     def _events_s(self) -> Floats:
         return np.array([event.time_s for event in self.events or ()])
+
+    @cached_property
+    def _found(self) -> dict[tuple[float, int, float | None], Cell | None]:
+        return {}

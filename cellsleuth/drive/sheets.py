@@ -78,7 +78,12 @@ def _table(header: _Header, frame: pl.DataFrame) -> Table:
     def distinct(index: int) -> Distinct:
         values = frame[str(index)].fill_null("")
         texts = values.unique(maintain_order=True)
-        codes = values.cast(pl.Enum(texts)).to_physical().to_numpy()
+        repeats = texts.len() < values.len()
+        codes = (
+            values.cast(pl.Enum(texts)).to_physical().to_numpy()
+            if repeats
+            else np.arange(texts.len())
+        )
         return texts.str.strip_chars().to_list(), codes
 
     lines = np.arange(frame.height) + header.row + 2

@@ -1,7 +1,8 @@
 """A column of times, however it is spelled, as seconds on the log's own clock."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date, datetime
 from math import nan
 from typing import Literal
@@ -24,6 +25,8 @@ _STAMP = re.compile(
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([-/. ])(\d\d?)\2(\d{1,4})\.?")
 _COMPACT = re.compile(r"(20\d{6})[_T -]?(\d{6}(?:\.\d+)?)")
 _CTIME = re.compile(r"\w{3} \w{3} +\d\d? [\d:.]{8,15} (?:\w{3,4} )?\d{4}")
+_PLAIN_LINES = re.compile(r"(?:20[0-9-]{8}[ T][0-9:.]{8,15}\n)*+")
+_BLOCK = 4096
 _LATEST_S = 4e9
 _SPREADSHEET_EPOCH_DAYS = 25_569
 
@@ -36,7 +39,8 @@ def seconds(texts: Sequence[str], unit: str = "", order: DateOrder | None = None
     values = np.full(len(texts), nan)
     spelled: dict[str, list[int]] = {}
     zone = None
-    for row, text in enumerate(texts):
+    for row in _read_plain_blocks(texts, values):
+        text = texts[row]
         if moment := _whole(text):
             if moment.tzinfo:
                 # The first offset is the log's clock, so that a change to summer time is no gap.
@@ -81,6 +85,18 @@ def midnights_s(dates: Sequence[str], order: DateOrder | None) -> Floats:
                 "Say which with --date-order dmy or --date-order mdy"
             )
     return day_first
+
+
+def _read_plain_blocks(texts: Sequence[str], values: Floats) -> Iterator[int]:
+    """Fills in, a block at a time, the times that numpy can read. Yields the rows that are left."""
+    for start in range(0, len(texts), _BLOCK):
+        block = texts[start : start + _BLOCK]
+        with suppress(ValueError):
+            if _PLAIN_LINES.fullmatch("\n".join(block) + "\n"):
+                microseconds = np.array(block, dtype="datetime64[us]").astype(np.int64)
+                values[start : start + _BLOCK] = microseconds / 1e6
+                continue
+        yield from range(start, start + len(block))
 
 
 def _whole(text: str) -> datetime | None:
