@@ -57,6 +57,11 @@ class Belief:
     def close_call(self) -> bool:
         return self.runner_up_probability > _CLOSE_CALL * self.confidence
 
+    @property
+    def outweighed(self) -> bool:
+        """Whether the runner-up is so far ahead that the call is no longer close."""
+        return self.confidence < _CLOSE_CALL * self.runner_up_probability
+
 
 @dataclass(frozen=True)
 class Chain:

@@ -63,9 +63,9 @@ def what_if(scenario: Scenario, change: Change) -> Scenario:
         raise InputError(f"PCI {change.pci} is not in the configuration table.")
     log = scenario.log
     if change.setting == "pci":
-        if not (in_cells or change.pci in log.pci or change.pci in log.neighbor_pci):
+        if not (in_cells or change.pci in log.pcis):
             raise InputError(f"PCI {change.pci} is in neither the log nor the cell table.")
-        if change.value in log.pci or change.value in log.neighbor_pci:
+        if change.value in log.pcis:
             raise InputError(f"PCI {change.value:g} is already in the log. Choose a free one.")
         pci, neighbor = (
             np.where(v == change.pci, int(change.value), v) for v in (log.pci, log.neighbor_pci)

@@ -46,11 +46,7 @@ def confidence(belief: Belief, checks: Sequence[Check]) -> str:
     rival = next((check for check in checks if check.cause.name == belief.runner_up), None)
     title = rival.cause.title if rival else "no known cause"
     unchecked = ", which could not be checked" if rival and rival.status == "unknown" else ""
-    lead = (
-        "The evidence favours"
-        if belief.confidence < 0.25 * belief.runner_up_probability
-        else "A close call with"
-    )
+    lead = "The evidence favours" if belief.outweighed else "A close call with"
     return f"{text} {lead} {title} ({belief.runner_up_probability:.0%}){unchecked}."
 
 

@@ -11,10 +11,11 @@ from cellsleuth.causes.changes import Change
 from cellsleuth.drive.drops import Drop, place
 from cellsleuth.drive.geometry import depression_deg, distance_m
 from cellsleuth.drive.log import known, typical
-from cellsleuth.drive.network import Cell, Settings
+from cellsleuth.drive.network import Cell
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.declare import Measurement
 from cellsleuth.tools.limits import Limits
+from cellsleuth.tools.settings import serving_settings
 
 _PCI_PLAN_M = 10_000
 _LTE_PCIS, _NR_PCIS = 504, 1008
@@ -54,12 +55,6 @@ class Found:
 
     def cell(self) -> Cell | None:
         return self.scenario.cell(self.pci, self.drop.rows[0])
-
-    def settings(self) -> Settings | None:
-        rows = self.drop.served_rows
-        return (
-            self.scenario.settings_of(self.drop.pci, rows[0]) if self.drop.pci is not None else None
-        )
 
     def angles_deg(self, cell: Cell) -> tuple[float, float]:
         """The least and greatest angle below the horizon at which a cell sees the drop."""
@@ -116,7 +111,7 @@ def free_pci(found: Found) -> Fix:
     log, rows = found.scenario.log, found.drop.rows
     nearby = log.between(log.time_s[rows[0]] - 60, log.time_s[rows[-1]] + 60)
     heard = {*known(log.pci[nearby]).tolist(), *known(log.neighbor_pci[nearby]).tolist()}
-    used = set(np.union1d(known(log.pci), known(log.neighbor_pci)).tolist())
+    used = set(log.pcis)
     if spot := place(log, found.drop):
         cells = found.scenario.cells
         apart_m = distance_m(
@@ -149,7 +144,7 @@ def add_neighbor(found: Found) -> Fix:
 
 
 def usual_a3_margin(found: Found) -> Fix:
-    settings = found.settings()
+    settings = serving_settings(found.scenario, found.drop)
     assert settings
     margin = (found.limits.min_a3_margin_db + found.limits.max_a3_margin_db) / 2
     offset = settings.a3_offset_db + margin - settings.a3_margin_db
@@ -169,7 +164,7 @@ def leave_later(found: Found) -> Fix:
 
 
 def more_pdcch(found: Found) -> Fix:
-    settings = found.settings()
+    settings = serving_settings(found.scenario, found.drop)
     if settings is None or isnan(settings.pdcch_symbols) or settings.pdcch_symbols >= 3:
         return Fix(f"Enlarge the CORESET of {found.serving}, or move users off it, {found.where}.")
     symbols = settings.pdcch_symbols + 1

@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 from cellsleuth.causes.catalogue import BY_NAME, CAUSES
 from cellsleuth.causes.learner import likeliest_order
 from cellsleuth.causes.options import LENGTHS, causes_in, plain
 from cellsleuth.causes.profile import INTENT_CASES, Profile, check_limit
-from cellsleuth.drive.columns import UNITS
+from cellsleuth.drive.columns import UNITS, spell_out_bytes
 from cellsleuth.drive.values import QUANTITY, stated_number
 from cellsleuth.errors import InputError
 
@@ -54,7 +53,7 @@ def with_intent(profile: Profile, intent: str | None) -> Profile:
     if len(intent or "") > MAX_LENGTH:
         raise InputError(f"The intent is longer than the limit of {MAX_LENGTH} characters.")
     text = re.sub(r"[\u2212\u2013]|\bminus ", "-", intent or "")
-    text = re.sub(r"(?<=[kKMG])B(/s|ps)\b", "byte/s", text)
+    text = spell_out_bytes(text)
     filled: set[str] = set()
     for sentence in re.split(r"[;\n]|[,.](?!\d)|(?<!\d),", text):
         parts = [plain(part) for part in re.split(r"(?:^|\s)and\s", sentence, flags=re.I)]
@@ -124,8 +123,7 @@ def _filled(profile: Profile, name: str, value: float) -> Profile:
         raise InputError(f"In the intent, {error}.") from None
     if name == "target_mbps":
         return replace(profile, target_mbps=value)
-    changed: dict[str, Any] = {name: value, "stated": profile.limits.stated | {name}}
-    return replace(profile, limits=replace(profile.limits, **changed))
+    return replace(profile, limits=profile.limits.fixing(name, value))
 
 
 def _ranked(profile: Profile, cause: str, others: list[str]) -> Profile:

@@ -52,7 +52,8 @@ def learn(
         for c in start.chain
         if c.template and c.name in labels and c.template.limit not in start.limits.stated
     ]
-    reach = {cause: [_reach(case, cause, start) for case in cases] for cause in progress(tuned)}
+    chains = [build_chain(case.scenario, case.drop, start) for case in cases]
+    reach = {cause: [_reach(chain, cause, start) for chain in chains] for cause in progress(tuned)}
     profile = start
     # A limit is judged on the cases that reach its step, and the order on the limits.
     for _ in range(_ROUNDS):
@@ -119,17 +120,15 @@ def _limits(template: Template, prior: float) -> tuple[float, ...]:
     return tuple(sorted(rounded | {prior}, reverse=template.loose > template.strict))
 
 
-def _reach(case: Labelled, cause: Cause, start: Profile) -> int | None:
+def _reach(chain: Chain, cause: Cause, start: Profile) -> int | None:
     """Under how many of the limits the cause holds. None if the case says nothing of them."""
     assert cause.template
-    chain, name = build_chain(case.scenario, case.drop, start), cause.template.limit
+    name = cause.template.limit
     limits = _limits(cause.template, start.limits.values[name])
 
     def status(limit: float) -> str:
         # As if stated, so that the limit is judged on its own and not on the good samples.
-        changed: dict[str, Any] = {name: limit, "stated": chain.limits.stated | {name}}
-        trial: Chain = replace(chain, limits=replace(chain.limits, **changed))
-        return trial.check(cause).status
+        return replace(chain, limits=chain.limits.fixing(name, limit)).check(cause).status
 
     loosest = status(limits[0]) if chain.label(cause) else "unknown"
     if loosest != "holds":

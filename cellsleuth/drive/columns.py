@@ -59,6 +59,11 @@ def recognise(header: str) -> Column | None:
     return _recognise(header) if 0 < len(header) <= _LONGEST_HEADER else None
 
 
+def spell_out_bytes(text: str) -> str:
+    """MB/s differs from Mb/s only in case, so call this before that is folded."""
+    return re.sub(r"(?<=[kKMG])B(/s|ps)\b", "byte/s", text)
+
+
 def field_named(key: str) -> tuple[str, int]:
     """The field and neighbour rank that a user's word stands for, such as rsrp or n2_pci."""
     if key in FIELDS:
@@ -106,9 +111,7 @@ def _recognise(header: str) -> Column | None:
 
 def _split(header: str) -> tuple[str, str]:
     """A header's words, and its unit."""
-    lowered = (
-        re.sub(r"(?<=[kKMG])B(/s|ps)\b", "byte/s", normalize("NFKC", header)).casefold().strip()
-    )
+    lowered = spell_out_bytes(normalize("NFKC", header)).casefold().strip()
     lowered = re.sub(r"(?<=0\.[15]) ", "", lowered)
     units = _STATED_UNIT.findall(lowered)
     words = re.findall(r"[^\W_]+", _STATED_UNIT.sub(" ", lowered))

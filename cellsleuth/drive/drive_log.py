@@ -12,7 +12,7 @@ from cellsleuth.drive.antennas import AntennaCodes
 from cellsleuth.drive.columns import RATE_FIELDS, field_named
 from cellsleuth.drive.drops import TARGET_SHARE, good_level_mbps
 from cellsleuth.drive.gps import without_false_fixes
-from cellsleuth.drive.log import Floats, Log, known
+from cellsleuth.drive.log import Floats, Log, known, near
 from cellsleuth.drive.resample import resample
 from cellsleuth.drive.samples import as_log, read_columns, read_events, require_drive
 from cellsleuth.drive.scenario import Scenario, Source
@@ -124,5 +124,5 @@ def _with_pings(log: Log, table: Table, time_s: Floats) -> Log:
     # Where every row has a ping, it runs beside the download and pauses nothing.
     if not 0 < pings_s.size < time_s.size / 4:
         return log
-    following = np.append(pings_s, np.inf)[np.searchsorted(pings_s, log.time_s - _PING_AFTER_S)]
-    return replace(log, paused=np.where(following - log.time_s <= _PING_BEFORE_S, 1, log.paused))
+    pinging = near(log.time_s, pings_s, _PING_BEFORE_S, _PING_AFTER_S)
+    return replace(log, paused=np.where(pinging, 1, log.paused))

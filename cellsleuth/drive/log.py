@@ -65,6 +65,11 @@ class Log:
         return self.cell_id if np.isnan(self.pci).all() else self.pci
 
     @cached_property
+    def pcis(self) -> frozenset[float]:
+        """Every PCI that serves or is heard."""
+        return frozenset(np.union1d(known(self.pci), known(self.neighbor_pci)).tolist())
+
+    @cached_property
     def step_s(self) -> float:
         steps = np.diff(self.time_s)
         return round(float(np.median(steps[steps > 0])), 3) if steps.any() else 1.0
@@ -120,3 +125,10 @@ def typical(values: Floats) -> float:
     if not present.size:
         return np.nan
     return float(present[present.size // 2] + present[(present.size - 1) // 2]) / 2
+
+
+def near(times_s: Floats, marks_s: Floats, before_s: float, after_s: float) -> Flags:
+    """For each time, whether it lies this shortly before or after any of the sorted marks."""
+    # The millisecond keeps a time at the very edge on one side, whatever the clock reads.
+    first = np.searchsorted(marks_s, times_s - after_s - 1e-3)
+    return np.asarray(np.searchsorted(marks_s, times_s + before_s + 1e-3) > first)

@@ -7,7 +7,7 @@ not for long, and never from before a change of cell.
 import numpy as np
 
 from cellsleuth.drive.log import Flags, Floats, Rows
-from cellsleuth.drive.samples import Columns
+from cellsleuth.drive.samples import Columns, rate_column
 
 HOLD_S = 3
 
@@ -18,8 +18,7 @@ _NEVER_HELD = "throughput_mbps", "paused"
 
 
 def resample(time_s: Floats, columns: Columns) -> tuple[Floats, Columns]:
-    rate = columns["throughput_mbps" if "throughput_mbps" in columns else "part_mbps"]
-    grid = _Grid(time_s, _any(rate))
+    grid = _Grid(time_s, _any(rate_column(columns)))
     stays = {leg: grid.stays(columns, leg) for leg in ("", "lte_")}
     heard = [_any(values) for name, values in columns.items() if name.startswith("neighbor")]
     sampled = {}

@@ -63,9 +63,13 @@ def read_columns(table: Table) -> Columns:
         columns["generation"] = np.full(table.lines.size, 4.0)
     if "generation" in columns:
         # Without service, a logger writes no throughput where it means none.
-        rate = columns["throughput_mbps" if "throughput_mbps" in columns else "part_mbps"]
-        rate[columns["generation"] == 0] = 0
+        rate_column(columns)[columns["generation"] == 0] = 0
     return columns
+
+
+def rate_column(columns: Columns) -> Floats:
+    """The phone's total throughput, or else the parts that add up to it."""
+    return columns["throughput_mbps" if "throughput_mbps" in columns else "part_mbps"]
 
 
 def _parts_mbps(table: Table, carriers: list[Column]) -> Floats:

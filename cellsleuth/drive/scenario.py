@@ -102,7 +102,7 @@ class Scenario:
     @cached_property
     def recorded(self) -> frozenset[str]:
         """The log's measurements that hold any value, and the tables that are present."""
-        tables = {"cells": self.cells, "settings": self.settings, "events": self.events is not None}
+        tables = {"cells": self.cells, "settings": self.settings}
         return self.log.recorded | {name for name, present in tables.items() if present}
 
     @cached_property

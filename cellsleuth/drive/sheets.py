@@ -56,7 +56,7 @@ Sheets = list[tuple[_Header, pl.DataFrame]]
 def read_tables(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> list[Table]:
     """The header is the row, under any separator, with most `wanted` fields.
 
-    A workbook gives a table for each layout of sheet that has as many of them, the best first.
+    A workbook gives a table for each layout of sheet that fits too, the best first.
     """
     if path.stat().st_size > MAX_FILE_MB * 10**6:
         raise InputError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")

@@ -80,7 +80,7 @@ class Table:
             column
             for column in self.columns
             if (column.field, column.rank) == (field, rank)
-            and any(text.casefold() not in MISSING for text in self.distinct(column)[0])
+            and any(text.casefold() not in MISSING for text in self._whole(column.index)[0])
         ]
 
     def distinct(self, column: Column) -> Distinct:
@@ -198,13 +198,15 @@ class Table:
 
     def _uses_comma(self, column: Column) -> bool:
         """As the table does, unless this column has a point that cannot be grouping thousands."""
-        texts = self.distinct(column)[0][:_COMMA_SAMPLE]
+        texts = self._whole(column.index)[0][:_COMMA_SAMPLE]
         return self._decimal_comma and not any(map(has_decimal_point, texts))
 
     @cached_property
     def _decimal_comma(self) -> bool:
         numeric = (column for column in self.columns if column.field != "neighbors")
-        texts = (text for column in numeric for text in self.distinct(column)[0][:_COMMA_SAMPLE])
+        texts = (
+            text for column in numeric for text in self._whole(column.index)[0][:_COMMA_SAMPLE]
+        )
         # Spreadsheets separate with semicolons where the comma is the decimal mark.
         likely = self._separator == ";"
         return any("," in text and (likely or has_decimal_comma(text)) for text in texts)

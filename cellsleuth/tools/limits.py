@@ -1,6 +1,7 @@
 """The limits that tools compare with. Their values come from a profile."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class Limits:
     min_grant_share: float
     stated: frozenset[str] = frozenset()
     """The limits that a question or an intent set. The log's own good samples do not move those."""
+
+    def fixing(self, name: str, value: float) -> "Limits":
+        """With one limit stated."""
+        changed: dict[str, Any] = {name: value, "stated": self.stated | {name}}
+        return replace(self, **changed)
 
     @property
     def values(self) -> dict[str, float]:

@@ -5,12 +5,11 @@ from math import ceil
 import numpy as np
 
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import known
+from cellsleuth.drive.log import known, near
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.contrast import repeated_range
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
-from cellsleuth.tools.timeline import near
 
 # A handover just outside the low samples still belongs to the drop.
 _MARGIN_S = 2

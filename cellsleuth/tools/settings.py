@@ -19,7 +19,7 @@ _LEAD_IN_S = 5
 @tool(*NEIGHBOR_DATA, "settings")
 def neighbor_list_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """How many dB the strongest cell outside the serving cell's neighbour list is above it."""
-    settings = _serving_settings(scenario, drop)
+    settings = serving_settings(scenario, drop)
     if settings is None or settings.neighbors is None:
         return Unknown(f"the neighbour list of {drop.cell}")
     limit = limits.stronger_db
@@ -44,7 +44,7 @@ def neighbor_list_check(scenario: Scenario, drop: Drop, limits: Limits) -> Resul
 def late_handover_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """The serving cell's A3 offset plus hysteresis. Over the limit, with a stronger neighbour
     waiting, the handover comes too late."""
-    settings = _serving_settings(scenario, drop)
+    settings = serving_settings(scenario, drop)
     if settings is None or isnan(settings.a3_margin_db):
         return Unknown(f"the A3 offset of {drop.cell}")
     value, limit = settings.a3_margin_db, limits.max_a3_margin_db
@@ -64,7 +64,7 @@ def late_handover_check(scenario: Scenario, drop: Drop, limits: Limits) -> Resul
 def early_handover_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """The serving cell's A3 offset plus hysteresis. Under the limit, with repeated handovers,
     the phone changes cell too readily."""
-    settings = _serving_settings(scenario, drop)
+    settings = serving_settings(scenario, drop)
     if settings is None or isnan(settings.a3_margin_db):
         return Unknown(f"the A3 offset of {drop.cell}")
     value, limit = settings.a3_margin_db, limits.min_a3_margin_db
@@ -114,5 +114,5 @@ def inter_frequency_check(scenario: Scenario, drop: Drop, limits: Limits) -> Res
     )
 
 
-def _serving_settings(scenario: Scenario, drop: Drop) -> Settings | None:
+def serving_settings(scenario: Scenario, drop: Drop) -> Settings | None:
     return None if drop.pci is None else scenario.settings_of(drop.pci, drop.served_rows[0])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cellsleuth.drive.drops import SILENT_SHARE, Drop
-from cellsleuth.drive.log import Flags, Floats, clock
+from cellsleuth.drive.log import Flags, clock, known, near
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
@@ -51,7 +51,7 @@ def handover_timeline(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     finding = "there is no handover"
     if times_s.size:
         rows = log.between(times_s[0] - before_s, times_s[-1] + after_s)
-        anchor = np.diff(log.anchor_pci[rows][~np.isnan(log.anchor_pci[rows])]).any()
+        anchor = np.diff(known(log.anchor_pci[rows])).any()
         who = "the LTE anchor" if anchor else "the phone"
         finding = f"{who} hands over at {clock(times_s[0]):%H:%M:%S}"
     covered = near(low_s, times_s, before_s, after_s)
@@ -63,13 +63,6 @@ def is_handover_dip(scenario: Scenario, drop: Drop) -> bool:
     """Two cells are about equal at every handover, so a dip this brief says nothing of them."""
     low_s = scenario.log.time_s[drop.rows]
     return drop.seconds <= _BRIEF_S and bool(near(low_s, scenario.mobility_s, 1, _HANDOVER_S).all())
-
-
-def near(times_s: Floats, marks_s: Floats, before_s: float, after_s: float) -> Flags:
-    """For each time, whether it lies this shortly before or after any of the sorted marks."""
-    # The millisecond keeps a time at the very edge on one side, whatever the clock reads.
-    first = np.searchsorted(marks_s, times_s - after_s - 1e-3)
-    return np.asarray(np.searchsorted(marks_s, times_s + before_s + 1e-3) > first)
 
 
 def _silent(scenario: Scenario, drop: Drop) -> Flags:
