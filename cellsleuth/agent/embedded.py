@@ -31,9 +31,7 @@ Tools = Sequence[Mapping[str, Any]]
 class Generator:
     """Turns a conversation into the text of the next reply."""
 
-    def __init__(self, checkpoint: Checkpoint, temperature: float = 0, seed: int = 0) -> None:
-        self.temperature = temperature
-        self._random = np.random.default_rng(seed)
+    def __init__(self, checkpoint: Checkpoint) -> None:
         self._engine = Engine(checkpoint)
         self._lock = Lock()
         self._template = checkpoint.chat_template
@@ -57,7 +55,16 @@ class Generator:
         text = render(self._template, turns, tools, add_generation_prompt=True, **self._marks)
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def complete(self, prompt: list[int], tools: Tools | None, max_tokens: int) -> list[int]:
+    def complete(
+        self,
+        prompt: list[int],
+        tools: Tools | None,
+        max_tokens: int,
+        temperature: float = 0,
+        seed: int = 0,
+    ) -> list[int]:
+        # A sample depends on the seed and the prompt, and not on what ran before it.
+        random = np.random.default_rng([seed, *prompt]) if temperature else None
         context = self._engine.shape.context
         if len(prompt) >= context:
             raise PromptTooLongError(
@@ -68,7 +75,9 @@ class Generator:
             matcher = self._matcher(tools) if tools else None
             while len(tokens) < end:
                 # What the grammar forces costs no step of its own: it goes in as prefill.
-                chosen = (matcher and matcher.compute_ff_tokens()) or [self._next(tokens, matcher)]
+                chosen = (matcher and matcher.compute_ff_tokens()) or [
+                    self._next(tokens, matcher, temperature, random)
+                ]
                 if chosen[0] in self._stops:
                     break
                 if matcher and not matcher.consume_tokens(chosen):
@@ -79,10 +88,16 @@ class Generator:
     def decode(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode(tokens, skip_special_tokens=False))
 
-    def _next(self, tokens: list[int], matcher: LLMatcher | None) -> int:
+    def _next(
+        self,
+        tokens: list[int],
+        matcher: LLMatcher | None,
+        temperature: float,
+        random: np.random.Generator | None,
+    ) -> int:
         scores = self._engine.logits(tokens)
-        if self.temperature:
-            scores += self.temperature * self._random.gumbel(size=scores.size)
+        if random:
+            scores += temperature * random.gumbel(size=scores.size)
         if matcher:
             allowed = np.frombuffer(matcher.compute_logit_bias(), np.uint8)[: scores.size]
             scores[allowed == 0] = -np.inf
@@ -107,6 +122,8 @@ def _content(token: str | dict[str, str] | None) -> str:
 class EmbeddedChat(BaseChatModel):
     generator: Generator
     max_tokens: int = 1024
+    temperature: float = 0
+    seed: int = 0
 
     @property
     def _llm_type(self) -> str:
@@ -128,7 +145,9 @@ class EmbeddedChat(BaseChatModel):
         **kwargs: Any,
     ) -> ChatResult:
         prompt = self.generator.prompt(messages, tools)
-        tokens = self.generator.complete(prompt, tools, self.max_tokens)
+        tokens = self.generator.complete(
+            prompt, tools, self.max_tokens, self.temperature, self.seed
+        )
         usage = UsageMetadata(
             input_tokens=len(prompt),
             output_tokens=len(tokens),

@@ -38,8 +38,8 @@ def taught_traces(count: int, seed: int) -> Iterator[Trace]:
 def reflected_traces(count: int, seed: int, student: Path, temperature: float) -> Iterator[Trace]:
     """Tries the student on fresh cases. Each mistake gives two traces: the mistake with the
     verifier's objection and its repair, and the same case done right the first time."""
-    generator = Generator(open_checkpoint(student), temperature, seed)
-    chat = EmbeddedChat(generator=generator, max_tokens=200)
+    generator = Generator(open_checkpoint(student))
+    chat = EmbeddedChat(generator=generator, max_tokens=200, temperature=temperature, seed=seed)
     for chain in _progress(count, seed):
         for reflected in _traces(Teacher(chain=chain, student=chat)):
             yield reflected

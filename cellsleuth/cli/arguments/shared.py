@@ -1,0 +1,53 @@
+"""The arguments that several commands take."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+MODES = "agent", "plain", "rules"
+
+
+def add_reading(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--threshold", type=float, metavar="MBPS", help="the target (default: half the good level)")
+    column: dict[str, Any] = {
+        "type": _column,
+        "action": "append",
+        "default": [],
+        "metavar": "FIELD=HEADER",
+    }
+    add("--column", **column, help='name a column, as in throughput="App rate DL [kbps]"')
+    add("--columns", type=Path, metavar="F", help="the same, as lines of a TOML file")
+    add("--date-order", choices=("dmy", "mdy", "ymd"), help="for dates such as 03/04/2026")
+
+
+def add_model(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--model", help="a model folder, or a name on the server (default: the shipped model)")
+    add("--base-url", metavar="URL", help="an OpenAI-compatible server to send prompts to")
+    add_chain(command, "the chain's order and limits")
+
+
+def add_chain(command: ArgumentParser, profile: str) -> None:
+    add = command.add_argument
+    add("--profile", type=Path, metavar="F", help=profile)
+    add("--intent", metavar="TEXT", help='as in "cells may reach 5 km, ignore speed"')
+
+
+def _column(text: str) -> tuple[str, str]:
+    field, _, header = text.partition("=")
+    if not header.strip():
+        raise ArgumentTypeError(f"{text} is not FIELD=HEADER")
+    return field.strip(), header.strip()
+
+
+def natural(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"{text} is not a whole number of 0 or more")
+    return int(text)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise ArgumentTypeError(f"{text} is not a whole number of 1 or more")
+    return int(text)
