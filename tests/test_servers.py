@@ -96,12 +96,3 @@ def test_no_network_for_the_first_download_gets_one_message(tmp_path):
         done = diagnose_with(HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path), HF_ENDPOINT=url)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert "--mode rules" in done.stderr
-
-
-def test_eval_keeps_the_answers_that_it_had_when_the_server_failed(cli, tmp_path):
-    cli("simulate", "--count", 3, "--out", tmp_path / "d.jsonl")
-    reply = {"choices": [{"message": {"role": "assistant", "content": "\\boxed{C1}"}}]}
-    with canned_server(200, reply, fails_after=2) as (url, _):
-        options = "--mode", "plain", "--base-url", url, "--model", "m", "--out", tmp_path
-        assert cli("eval", tmp_path / "d.jsonl", *options)[0] == 2
-    assert (tmp_path / "unfinished.csv").read_text().count("plain,C1") == 2

@@ -8,6 +8,8 @@ from langchain_core.language_models import BaseChatModel
 
 from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, Checkpoint, open_checkpoint
 
+SHIPPED, BASE = "shipped", "base"
+
 
 @dataclass(frozen=True)
 class Model:
@@ -18,17 +20,25 @@ class Model:
 
 @lru_cache(maxsize=2)
 def open_model(name: str | None = None, base_url: str | None = None, tools: bool = True) -> Model:
-    """`name` is a folder, or a model on the server.
-
-    The default is the shipped adapter or, without tools, its base: the adapter only calls tools.
-    """
+    """`name` is a folder, "shipped", "base", or a model on the server."""
     if base_url is not None:
         from cellsleuth.agent.remote import server_chat
 
         return Model(server_chat(base_url, name))
+    return embedded_model(named_checkpoint(default_name(tools) if name is None else name))
+
+
+def default_name(tools: bool) -> str:
+    """The shipped adapter only calls tools, so without them its base answers."""
+    return SHIPPED if tools else BASE
+
+
+def named_checkpoint(name: str) -> Checkpoint:
+    checkpoint = open_checkpoint(SHIPPED_ADAPTER if name in (SHIPPED, BASE) else Path(name))
+    return Checkpoint(checkpoint.base) if name == BASE else checkpoint
+
+
+def embedded_model(checkpoint: Checkpoint) -> Model:
     from cellsleuth.agent.embedded import EmbeddedChat, Generator
 
-    checkpoint = open_checkpoint(SHIPPED_ADAPTER if name is None else Path(name))
-    if name is None and not tools:
-        checkpoint = Checkpoint(checkpoint.base)
     return Model(EmbeddedChat(generator=Generator(checkpoint)), checkpoint.trained_causes)

@@ -28,8 +28,11 @@ class ServerChat(ChatOpenAI):
         return result
 
 
-def server_chat(base_url: str, model: str | None) -> ServerChat:
-    """Without a name, the server's only model is used."""
+def server_chat(base_url: str, model: str | None, retries: int = 1) -> ServerChat:
+    """Without a name, the server's only model is used.
+
+    The client retries a lost connection, a timeout, a rate limit or a 5xx, with growing waits.
+    """
     try:
         address = urlsplit(base_url)
         if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
@@ -43,10 +46,16 @@ def server_chat(base_url: str, model: str | None) -> ServerChat:
         api_key=SecretStr(key),
         temperature=0,
         timeout=_TIMEOUT,
-        max_retries=1,
+        max_retries=retries,
         use_responses_api=False,
         disable_streaming=True,
     )
+
+
+def without_secrets(base_url: str) -> str:
+    """A password or a key in the address stays out of messages and files."""
+    address = urlsplit(base_url)
+    return f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}".rstrip("/")
 
 
 def _only_model(base_url: str, key: str) -> str:
@@ -55,7 +64,7 @@ def _only_model(base_url: str, key: str) -> str:
         names = [model.id for model in client.models.list()]
     if len(names) != 1:
         raise ModelError(
-            f"The server at {base_url} has {len(names)} models. "
+            f"The server at {without_secrets(base_url)} has {len(names)} models. "
             f"Name one with --model: {', '.join(names[:10])}"
         )
     return names[0]
@@ -63,7 +72,7 @@ def _only_model(base_url: str, key: str) -> str:
 
 @contextmanager
 def _explained(base_url: str) -> Iterator[None]:
-    server = f"The model server at {base_url}"
+    server = f"The model server at {without_secrets(base_url)}"
     try:
         yield
     except openai.APIConnectionError as error:
@@ -73,7 +82,9 @@ def _explained(base_url: str) -> Iterator[None]:
     except openai.APIStatusError as error:
         too_long = error.status_code == 400 and "context" in error.message
         kind = PromptTooLongError if too_long else ModelError
-        raise kind(f"{server} refused the request: {error.message[:300]}") from error
+        key = os.environ.get(KEY_VARIABLE)
+        reason = error.message.replace(key, "[key]") if key else error.message
+        raise kind(f"{server} refused the request: {reason[:300]}") from error
     except (openai.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
         # The clients do not validate replies, so a wrong one fails wherever it is first used.
         raise ModelError(f"{server} sent a reply that is not in the OpenAI format.") from error

@@ -1,49 +1,65 @@
 """cellsleuth eval"""
 
-import hashlib
 from argparse import Namespace
 from functools import partial
 
-from tqdm import tqdm
-
 from cellsleuth.causes.intent import with_intent
-from cellsleuth.causes.profile import as_toml, load_profile
+from cellsleuth.causes.profile import load_profile
 from cellsleuth.cli import printable
 from cellsleuth.errors import InputError
+from cellsleuth.eval.answer import Job
 from cellsleuth.eval.dataset import read_dataset
-from cellsleuth.eval.metrics import summary
-from cellsleuth.eval.run import Prediction, check_folder, predict, write_predictions, write_run
-from cellsleuth.graphs.modes import diagnose_scenario, solver
+from cellsleuth.eval.folder import open_folder
+from cellsleuth.eval.outputs import write_outputs
+from cellsleuth.eval.rows import Pair, Settings, plan_rows
+from cellsleuth.eval.run import run_jobs
+from cellsleuth.eval.workers import on_threads
 
 
 def run(arguments: Namespace) -> None:
     items = read_dataset(arguments.dataset, arguments.targets)
     profile = with_intent(load_profile(arguments.profile), arguments.intent)
-    modes = list(dict.fromkeys(mode for given in arguments.mode or [["agent"]] for mode in given))
-    settings = {
-        "dataset_sha256": hashlib.sha256(repr(items).encode()).hexdigest(),
-        "modes": modes,
-        "model": arguments.model,
-        "server": arguments.base_url and arguments.base_url.rpartition("@")[2],
-        "intent": arguments.intent,
-        "profile_sha256": hashlib.sha256(as_toml(profile).encode()).hexdigest(),
-    }
+    rows = plan_rows(_pairs(arguments), _settings(arguments))
     for note in profile.notes:
         print(printable(note))
-    check_folder(arguments.out, settings)
-    solvers = {mode: solver(mode, arguments.model, arguments.base_url) for mode in modes}
-    predictions: list[Prediction] = []
-    for mode, solve in solvers.items():
-        diagnose = partial(diagnose_scenario, solve=solve, profile=profile)
-        answers: list[Prediction] = []
+    spread = partial(on_threads, threads=arguments.concurrency)
+    with open_folder(arguments.out, items, profile, rows) as folder:
         try:
-            for item in tqdm(items, mode, unit="question", disable=None):
-                answers.append(predict(item, mode, diagnose, profile.target_mbps))
+            for row in rows:
+                jobs = [
+                    Job(row, item, sample, profile, arguments.base_url)
+                    for item in items[: arguments.limit]
+                    for sample in range(1 if row.mode == "rules" else arguments.samples)
+                ]
+                run_jobs(folder, jobs, spread, printable(row.name))
         finally:
-            if 0 < len(answers) < len(items):
-                write_predictions(arguments.out / "unfinished.csv", answers)
-        if all(answer.error for answer in answers):
-            raise InputError(f"No question could be scored. {answers[0].id}: {answers[0].error}")
-        predictions += answers
-        write_run(arguments.out, settings, predictions)
-        print(summary(answers))
+            folder.compact()
+            summary = write_outputs(folder, items)
+    print(printable(summary))
+    for row in rows:
+        cases = [case for case in folder.cases.values() if case.row == row.name]
+        if all(case.error for case in cases):
+            raise InputError(
+                f"No question could be scored for {row.name}. {cases[0].id}: {cases[0].error}"
+            )
+
+
+def _pairs(arguments: Namespace) -> list[Pair]:
+    """Each --model in each --mode, and then each --row."""
+    named = [Pair(*row) for row in arguments.row]
+    if named and not (arguments.mode or arguments.model):
+        return named
+    modes = [mode for given in arguments.mode or [["agent"]] for mode in given]
+    return [Pair(mode, model) for model in arguments.model or [None] for mode in modes] + named
+
+
+def _settings(arguments: Namespace) -> Settings:
+    if arguments.samples > 1 and not arguments.temperature:
+        raise InputError("At temperature 0 all samples are the same. Add --temperature 0.7.")
+    return Settings(
+        arguments.base_url,
+        arguments.temperature,
+        arguments.max_tokens,
+        arguments.randomize,
+        arguments.seed,
+    )

@@ -15,11 +15,13 @@ from cellsleuth.graphs.rules import decide
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from cellsleuth.agent.models import Model
+
 Mode = Literal["agent", "plain", "rules"]
 Solver = Callable[[Chain, OnCheck], Verdict]
 
 
-def solver(mode: Mode, model: "str | BaseChatModel | None", base_url: str | None) -> Solver:
+def solver(mode: Mode, model: "str | BaseChatModel | Model | None", base_url: str | None) -> Solver:
     if mode not in get_args(Mode):
         raise InputError(f"The mode must be one of {', '.join(get_args(Mode))}, not {mode}.")
     if mode == "rules":
@@ -31,7 +33,7 @@ def solver(mode: Mode, model: "str | BaseChatModel | None", base_url: str | None
     if isinstance(model, str | None):
         opened = open_model(model, base_url, tools=mode == "agent" or model is not None)
     else:
-        opened = Model(model)
+        opened = model if isinstance(model, Model) else Model(model)
     if mode == "plain":
         return lambda chain, _: run_plain(chain, opened)
     return lambda chain, on_check: run_agent(chain, opened, on_check)

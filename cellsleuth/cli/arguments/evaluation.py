@@ -1,22 +1,39 @@
 """The arguments of eval."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from cellsleuth.cli.arguments.shared import (
-    MODES,
-    add_model,
-)
+from cellsleuth.cli.arguments.shared import MODES, add_chain, natural, positive
+
+MAX_SAMPLES = 256
+MAX_CONCURRENCY = 256
+MAX_TEMPERATURE = 2
+
+_ROW = re.compile(rf"(?:([^:=]+)=)?({'|'.join(MODES)})(?::(.+))?")
 
 
 def add_eval(command: ArgumentParser) -> None:
     add = command.add_argument
     add("dataset", type=Path, metavar="DATASET", help="questions as .csv, .json or .jsonl")
     add("--targets", type=Path, metavar="F", help="the answers, if they are in a separate file")
-    add("--out", type=Path, metavar="DIR", required=True, help="the folder for predictions.csv")
-    modes = f"one or more of {', '.join(MODES)} (default: agent)"
-    add("--mode", type=_modes, nargs="+", action="extend", help=modes)
-    add_model(command)
+    add("--out", type=Path, metavar="DIR", required=True, help="the run's folder, new or to resume")
+    add("--limit", type=positive, metavar="N", help="answer only the first N questions")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    add("--mode", type=_modes, **several, help=f"any of {', '.join(MODES)} (default: agent)")
+    add("--model", **several, help="folders, shipped, base, or names on the server")
+    add("--row", type=_row, **several, metavar="[NAME=]MODE[:MODEL]", help="chosen pairs only")
+    add("--base-url", metavar="URL", help="an OpenAI-compatible server to send prompts to")
+    add_chain(command, "the chain's order and limits")
+    add("--randomize", action="store_true", help="shuffle the options, their labels and the tables")
+    add("--seed", type=natural, default=0, help="for --randomize and sampling (default: 0)")
+    add("--samples", type=_up_to(MAX_SAMPLES), default=1, metavar="K", help="answers a question")
+    add("--temperature", type=_temperature, default=0.0, metavar="T", help="default: 0")
+    add("--max-tokens", type=positive, metavar="N", help="the longest reply")
+    at_once = "cases at a time (default: 1)"
+    add("--concurrency", type=_up_to(MAX_CONCURRENCY), default=1, metavar="N", help=at_once)
 
 
 def _modes(text: str) -> list[str]:
@@ -24,3 +41,26 @@ def _modes(text: str) -> list[str]:
     if not set(modes) <= set(MODES):
         raise ArgumentTypeError(f"{text} is not among {', '.join(MODES)}")
     return modes
+
+
+def _row(text: str) -> tuple[str, str | None, str | None]:
+    """The mode, the model and the name."""
+    row = _ROW.fullmatch(text)
+    if not row or (row[2] == "rules" and row[3]):
+        raise ArgumentTypeError(f"{text} is not a row such as rules, plain:base or mine=agent:DIR")
+    return row[2], row[3], row[1]
+
+
+def _up_to(most: int) -> Callable[[str], int]:
+    def count(text: str) -> int:
+        if positive(text) > most:
+            raise ArgumentTypeError(f"{text} is over the limit of {most}")
+        return int(text)
+
+    return count
+
+
+def _temperature(text: str) -> float:
+    if not re.fullmatch(r"\d*\.?\d+", text) or float(text) > MAX_TEMPERATURE:
+        raise ArgumentTypeError(f"{text} is not a number from 0 to {MAX_TEMPERATURE}")
+    return float(text)

@@ -1,0 +1,136 @@
+"""A run's folder: its settings in run.json, and a line of cases.jsonl for each finished case."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from cellsleuth.causes.profile import Profile, as_toml
+from cellsleuth.errors import InputError
+from cellsleuth.eval.case import Case, Key
+from cellsleuth.eval.dataset import Item
+from cellsleuth.eval.rows import Row
+from cellsleuth.files import write_text
+
+RUN_VERSION = 2
+_RESULTS = "cases.jsonl", "predictions.csv", "metrics.json", "report.html", "submissions"
+
+
+class Run(BaseModel, frozen=True):
+    """All rows of a folder answer the same questions with the same chain."""
+
+    version: int
+    dataset_sha256: str
+    profile_sha256: str
+    rows: list[Row]
+
+
+class Folder:
+    def __init__(self, path: Path, run: Run) -> None:
+        self.path, self.run = path, run
+        self._file = path / "cases.jsonl"
+        self.cases = _read_cases(self._file)
+
+    def add(self, case: Case) -> None:
+        with self._file.open("ab") as file:
+            file.write(_line(case).encode())
+        self.cases[case.key] = case
+
+    def compact(self) -> None:
+        """Drops the errors that a later line replaced."""
+        write_text(self._file, "".join(map(_line, self.cases.values())))
+
+
+@contextmanager
+def open_folder(
+    path: Path, items: Sequence[Item], profile: Profile, rows: Sequence[Row]
+) -> Iterator[Folder]:
+    """Refuses a folder from other settings before anything in it changes."""
+    questions = [(item.id, item.question, item.answer) for item in items]
+    run = Run(
+        version=RUN_VERSION,
+        dataset_sha256=hashlib.sha256(ascii(questions).encode()).hexdigest(),
+        profile_sha256=hashlib.sha256(as_toml(profile).encode()).hexdigest(),
+        rows=list(rows),
+    )
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(path / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another eval is writing to {path}. Wait for it to end.") from None
+    with lock:
+        folder = Folder(path, run)
+        if stored := _stored_run(path):
+            folder.run = _merged(path, stored, run, folder)
+        write_text(path / "run.json", folder.run.model_dump_json(indent=2) + "\n")
+        yield folder
+
+
+def _stored_run(path: Path) -> Run | None:
+    if not any((path / name).exists() for name in ("run.json", *_RESULTS)):
+        return None
+    try:
+        run = Run.model_validate_json((path / "run.json").read_bytes())
+    except (FileNotFoundError, ValidationError):
+        run = None
+    if run is None or run.version != RUN_VERSION:
+        raise InputError(
+            f"{path} holds files that are not an eval run of version {RUN_VERSION}. "
+            "Choose another --out."
+        )
+    return run
+
+
+def _merged(path: Path, stored: Run, run: Run, folder: Folder) -> Run:
+    """Settings that never gave an answer, such as a mistyped model name, bind nothing."""
+    answered = {case.row for case in folder.cases.values() if not case.error}
+    for what, same in (
+        ("other questions or answers", stored.dataset_sha256 == run.dataset_sha256),
+        ("another profile or intent", stored.profile_sha256 == run.profile_sha256),
+    ):
+        if answered and not same:
+            raise InputError(f"{path} holds a run with {what}. Choose another --out.")
+    rows = {row.name: row for row in stored.rows if row.name in answered}
+    for row in run.rows:
+        old = rows.setdefault(row.name, row)
+        if changes := [_change(key, was, dict(row)[key]) for key, was in set(old) - set(row)]:
+            raise InputError(
+                f'{path} holds the row "{row.name}" with other settings: '
+                f"{'; '.join(sorted(changes))}. "
+                "Name a new row with --row NAME=MODE:MODEL, or choose another --out."
+            )
+    folder.cases = {key: case for key, case in folder.cases.items() if case.row in answered}
+    folder.compact()
+    return run.model_copy(update={"rows": list(rows.values())})
+
+
+def _change(setting: str, was: object, now: object) -> str:
+    if setting == "weights_sha256":
+        return "the model's files differ"
+    return f"{setting} was {was}, and is now {now}"
+
+
+def _line(case: Case) -> str:
+    return case.model_dump_json() + "\n"
+
+
+def _read_cases(path: Path) -> dict[Key, Case]:
+    cases: dict[Key, Case] = {}
+    if not path.exists():
+        return cases
+    with path.open("rb") as file:
+        for number, line in enumerate(file, start=1):
+            try:
+                case = Case.model_validate_json(line)
+            except ValidationError:
+                # A kill can cut the last line short. That case is answered again.
+                if not line.endswith(b"\n"):
+                    break
+                raise InputError(
+                    f"Line {number} of {path} is not a case. Delete it, or choose another --out."
+                ) from None
+            cases[case.key] = case
+    return cases
