@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,6 +36,19 @@ def write_text(path: Path, text: str) -> None:
         draft = Path(folder, path.name)
         draft.write_text(text, encoding="utf-8", newline="")
         draft.replace(path)
+
+
+def claim(path: Path, settings: Mapping[str, object], out: Path) -> None:
+    """Records the settings of a run that may be resumed, and refuses to resume another's."""
+    stated = json.loads(json.dumps(settings, default=str))
+    if not path.exists():
+        write_text(path, json.dumps(stated, indent=2) + "\n")
+    elif (stored := json.loads(path.read_bytes())) != stated:
+        differing = ", ".join(name for name in stated if stored.get(name) != stated[name])
+        raise InputError(
+            f"{out} has an unfinished run with other settings ({differing}). "
+            f"Run that command again, choose another --out, or delete {path.parent}."
+        )
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:

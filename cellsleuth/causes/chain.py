@@ -42,6 +42,13 @@ class Check:
         result = self.result
         return f"needs {result.needs}" if isinstance(result, Unknown) else result.finding
 
+    @property
+    def evidence(self) -> dict[str, object]:
+        result = self.result
+        if isinstance(result, Unknown):
+            return {"needs": result.needs}
+        return {result.quantity: result.value, "limit": result.limit, **result.details}
+
 
 @dataclass(frozen=True)
 class Belief:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.network import Cell, Settings
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
@@ -37,14 +38,19 @@ class Change:
 def parse_change(text: str) -> Change:
     """From PCI:SETTING=VALUE, where the start of a setting's name is enough."""
     match = re.fullmatch(r"(\d{1,5}):(\w+)=(-?\d{1,5}(?:\.\d+)?)", text.replace(" ", "").lower())
-    given = re.sub("^tilt", "downtilt", match[2]) if match else "?"
-    names = [name for name in SETTINGS if name.startswith(given)]
-    if not match or len(names) != 1:
+    setting = setting_named(match[2]) if match else ""
+    if not (match and setting):
         raise InputError(
             f'"{text}" is not a change such as 455:downtilt=4. '
             f"The settings are {', '.join(SETTINGS)}."
         )
-    return Change(int(match[1]), names[0], float(match[3]))
+    return Change(int(match[1]), setting, float(match[3]))
+
+
+def setting_named(start: str) -> str:
+    """The only setting whose name starts so, or nothing."""
+    names = [name for name in SETTINGS if name.startswith(re.sub("^tilt", "downtilt", start))]
+    return names[0] if len(names) == 1 else ""
 
 
 def what_if(scenario: Scenario, change: Change) -> Scenario:
@@ -79,6 +85,12 @@ def what_if(scenario: Scenario, change: Change) -> Scenario:
         settings=tuple(changed_settings(entry, change) for entry in scenario.settings),
         notes=(*scenario.notes, note),
     )
+
+
+def changed_drop(drop: Drop, change: Change) -> Drop:
+    if change.setting != "pci" or drop.pci != change.pci:
+        return drop
+    return replace(drop, pci=int(change.value), cell=f"PCI {change.value:g}")
 
 
 def changed_cell(cell: Cell, change: Change) -> Cell:

@@ -10,14 +10,12 @@ from cellsleuth.drive.log import Floats
 from cellsleuth.drive.network import Cell
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.contrast import signal_held
-from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
+from cellsleuth.tools.declare import Measurement, Pci, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
 
 
 @tool("longitude", "latitude", "pci", "cells", radio=True)
-def serving_distance(
-    scenario: Scenario, drop: Drop, limits: Limits, pci: int | None = None
-) -> Result:
+def serving_distance(scenario: Scenario, drop: Drop, limits: Limits, pci: Pci = None) -> Result:
     """Distance to the serving cell during the drop, or to the cell with the given PCI."""
     found = _distances_m(scenario, drop, pci)
     if isinstance(found, Unknown):
@@ -37,9 +35,7 @@ def serving_distance(
 
 
 @tool("longitude", "latitude", "pci", "cells", radio=True)
-def downtilt_geometry(
-    scenario: Scenario, drop: Drop, limits: Limits, pci: int | None = None
-) -> Result:
+def downtilt_geometry(scenario: Scenario, drop: Drop, limits: Limits, pci: Pci = None) -> Result:
     """Degrees by which the phone is above the main lobe of the serving cell, or of the cell with
     the given PCI. Excessive downtilt leaves the phone above the lobe."""
     found = _distances_m(scenario, drop, pci)

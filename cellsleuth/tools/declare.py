@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Concatenate
+from typing import Annotated, Concatenate
+
+from annotated_types import Interval
 
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.contrast import link_held
 from cellsleuth.tools.limits import Limits
+
+Pci = Annotated[int, Interval(ge=0, le=1007)] | None
+"""None is the cell that serves during the drop."""
 
 _DATA_NAMES = {
     "longitude": "GPS positions",

@@ -1,5 +1,6 @@
 """A tool's own arguments as a pydantic model and as JSON Schema, derived from its signature."""
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from inspect import signature
 from typing import Any
@@ -11,14 +12,23 @@ from cellsleuth.tools.declare import Tool
 _CONTEXT = "scenario", "drop", "limits"
 
 
+def signature_model(function: Callable[..., object], given: Sequence[str]) -> type[BaseModel]:
+    """Of the parameters that a caller fills in, and not those that are `given` to the function."""
+    fields: dict[str, Any] = {
+        name: (
+            parameter.annotation,
+            ... if parameter.default is parameter.empty else parameter.default,
+        )
+        for name, parameter in signature(function).parameters.items()
+        if name not in given
+    }
+    config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    return create_model(function.__name__, __config__=config, **fields)
+
+
 @lru_cache(maxsize=256)
 def arguments_model(tool: Tool) -> type[BaseModel]:
-    fields: dict[str, Any] = {
-        name: (parameter.annotation, parameter.default)
-        for name, parameter in signature(tool.function).parameters.items()
-        if name not in _CONTEXT
-    }
-    return create_model(tool.name, __config__=ConfigDict(extra="forbid"), **fields)
+    return signature_model(tool.function, _CONTEXT)
 
 
 @lru_cache(maxsize=256)

@@ -56,7 +56,9 @@ def late_handover_check(scenario: Scenario, drop: Drop, limits: Limits) -> Resul
     finding = f"{drop.cell} hands over at an A3 margin of {value:g} dB (limit {limit:g})"
     if waiting := lead > limits.stronger_db:
         finding += f", while PCI {max(listed, key=listed.__getitem__)} is {lead:g} dB stronger"
-    measured = Measurement("a3_margin_db", value, limit, value > limit, finding, limit - value + 1)
+    measured = Measurement(
+        "late_margin_db", value, limit, value > limit, finding, limit - value + 1
+    )
     return measured.unless(not waiting, "no neighbour is stronger")
 
 
@@ -73,7 +75,7 @@ def early_handover_check(scenario: Scenario, drop: Drop, limits: Limits) -> Resu
         f"{drop.cell} hands over at an A3 margin of {value:g} dB (at least {limit:g} is usual)"
     )
     measured = Measurement(
-        "a3_margin_db",
+        "early_margin_db",
         value,
         limit,
         value < limit,

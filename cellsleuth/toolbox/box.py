@@ -1,0 +1,85 @@
+"""One scenario with its profile, and the answer that every action gives."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from cellsleuth.causes.chain import Chain, build_chain
+from cellsleuth.causes.profile import Profile
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.errors import InputError
+from cellsleuth.graphs.modes import Solver, diagnose_scenario, solver
+from cellsleuth.graphs.result import Diagnosis, Verdict
+
+DropNumber = Annotated[
+    int | None, Field(ge=1, description="Counts from 1, in time order. Default: the longest drop.")
+]
+
+
+class Answer(BaseModel):
+    text: str = Field(description="The result in words.")
+    data: dict[str, Any] = Field(description="The same result as values.")
+    drop: int | None = Field(None, description="The number of the drop that it is about.")
+    pci: int | None = Field(None, description="The cell that it is about.")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One drop, as an action sees it."""
+
+    number: int
+    chain: Chain
+    verdict: Verdict
+    alone: bool
+
+    def answer(self, text: str, data: dict[str, Any], pci: float | None = None) -> Answer:
+        lead = "" if self.alone else f"Drop {self.number}, at {self.chain.drop.start:%H:%M:%S}. "
+        about = self.chain.drop.pci if pci is None else int(pci)
+        return Answer(text=lead + text, data=data, drop=self.number, pci=about)
+
+    def pci(self, given: int | None) -> int:
+        pci = self.chain.drop.pci if given is None else given
+        if pci is None:
+            raise InputError("The serving PCI of this drop is not recorded. Name a pci.")
+        return pci
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    """Nothing changes it, so threads and clients may share one."""
+
+    scenario: Scenario
+    profile: Profile
+    solve: Solver | None = None
+    """For `diagnosis`. None is the rules."""
+
+    @cached_property
+    def findings(self) -> Diagnosis:
+        """The chain's own verdicts, which every mode but plain ends with."""
+        return diagnose_scenario(self.scenario, solver("rules", None, None), self.profile)
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        if self.solve is None:
+            return self.findings
+        return diagnose_scenario(self.scenario, self.solve, self.profile)
+
+    def subject(self, number: int | None) -> Subject:
+        verdicts = self.findings.drops
+        if not verdicts:
+            raise InputError(
+                f"There is no drop: throughput stays above {self.findings.threshold_mbps:g} Mbps."
+            )
+        if number is None:
+            number = 1 + max(range(len(verdicts)), key=lambda i: verdicts[i].drop.seconds)
+        if not 1 <= number <= len(verdicts):
+            raise InputError(f"There is no drop {number}. They run from 1 to {len(verdicts)}.")
+        verdict = verdicts[number - 1]
+        chain = build_chain(self._targeted, verdict.drop, self.profile)
+        return Subject(number, chain, verdict, alone=len(verdicts) == 1)
+
+    @cached_property
+    def _targeted(self) -> Scenario:
+        return replace(self.scenario, threshold_mbps=self.findings.threshold_mbps)
