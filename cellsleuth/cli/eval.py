@@ -8,12 +8,13 @@ from cellsleuth.causes.profile import load_profile
 from cellsleuth.cli import printable
 from cellsleuth.errors import InputError
 from cellsleuth.eval.answer import Job
+from cellsleuth.eval.cluster import on_cluster
 from cellsleuth.eval.dataset import read_dataset
 from cellsleuth.eval.folder import open_folder
 from cellsleuth.eval.outputs import write_outputs
 from cellsleuth.eval.rows import Pair, Settings, plan_rows
-from cellsleuth.eval.run import run_jobs
-from cellsleuth.eval.workers import on_threads
+from cellsleuth.eval.run import Spread, run_jobs
+from cellsleuth.eval.threads import on_threads
 
 
 def run(arguments: Namespace) -> None:
@@ -22,7 +23,9 @@ def run(arguments: Namespace) -> None:
     rows = plan_rows(_pairs(arguments), _settings(arguments))
     for note in profile.notes:
         print(printable(note))
-    spread = partial(on_threads, threads=arguments.concurrency)
+    spread: Spread = partial(on_threads, threads=arguments.concurrency)
+    if arguments.scheduler is not None:
+        spread = partial(on_cluster, scheduler=arguments.scheduler)
     with open_folder(arguments.out, items, profile, rows) as folder:
         try:
             for row in rows:
@@ -35,7 +38,7 @@ def run(arguments: Namespace) -> None:
         finally:
             folder.compact()
             summary = write_outputs(folder, items)
-    print(printable(summary))
+    print(printable(f"{summary}\n\nPlots and traces: {arguments.out / 'report.html'}"))
     for row in rows:
         cases = [case for case in folder.cases.values() if case.row == row.name]
         if all(case.error for case in cases):

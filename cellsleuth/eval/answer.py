@@ -34,7 +34,7 @@ def answer(job: Job) -> Case:
         from cellsleuth.eval.attempt import Attempt
 
         attempt = Attempt(row, job.sample, job.base_url)
-    solve = solver(row.mode, attempt and attempt.model, None)
+    solve = solver(row.mode, attempt.model if attempt else None, None)
     case = Case(row=row.name, id=job.item.id, sample=job.sample, question=job.item.question)
     start = perf_counter()
     try:
@@ -44,7 +44,7 @@ def answer(job: Job) -> Case:
     except (InputError, ModelError) as error:
         failed = not isinstance(error, InputError | PromptTooLongError)
         return case.model_copy(update={"error": str(error), "request_failed": failed})
-    found = {
+    found: dict[str, object] = {
         "label": verdict.label,
         "first_label": verdict.first_label,
         "cause": verdict.cause,
@@ -55,9 +55,10 @@ def answer(job: Job) -> Case:
         "explanation": "" if row.mode == "plain" else verdict.explanation,
     }
     if attempt:
+        found |= {"reflected_label": verdict.first_label, **attempt.record(verdict)}
+    if attempt and row.mode == "agent":
         last = BY_NAME.get(attempt.last_cause() or "")
-        reflected = verdict.first_label if row.mode == "plain" else last and chain.label(last)
-        found |= {"reflected_label": reflected, **attempt.record(verdict)}
+        found["reflected_label"] = chain.label(last) if last else None
     return case.model_copy(update=found)
 
 

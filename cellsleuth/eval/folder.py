@@ -1,6 +1,7 @@
 """A run's folder: its settings in run.json, and a line of cases.jsonl for each finished case."""
 
 import hashlib
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -114,7 +115,8 @@ def _change(setting: str, was: object, now: object) -> str:
 
 
 def _line(case: Case) -> str:
-    return case.model_dump_json() + "\n"
+    # Unlike pydantic's writer, this one takes whatever text a server sends.
+    return json.dumps(case.model_dump(), separators=(",", ":")) + "\n"
 
 
 def _read_cases(path: Path) -> dict[Key, Case]:
@@ -124,8 +126,8 @@ def _read_cases(path: Path) -> dict[Key, Case]:
     with path.open("rb") as file:
         for number, line in enumerate(file, start=1):
             try:
-                case = Case.model_validate_json(line)
-            except ValidationError:
+                case = Case.model_validate(json.loads(line))
+            except ValueError:
                 # A kill can cut the last line short. That case is answered again.
                 if not line.endswith(b"\n"):
                     break

@@ -16,7 +16,8 @@ from cellsleuth.drive.log import known
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.times import DAY_S, DateOrder, seconds
 from cellsleuth.errors import InputError
-from cellsleuth.eval.dataset import Item, Record, read_dataset, read_records
+from cellsleuth.eval.dataset import Item, as_items
+from cellsleuth.eval.records import Record, read_records
 
 _COMPANIONS = "cells", "config", "signaling"
 
@@ -30,7 +31,7 @@ def read_labelled(
     """
     records = read_records(path, ("question", "log"))
     if any("question" in record for record in records):
-        found = [_question(item, load) for item in read_dataset(path, targets)]
+        found = [_question(item, load) for item in as_items(path, records, targets)]
     else:
         found = list(_ranges(path, records, load))
     return [case for case in found if case], found.count(None)

@@ -1,11 +1,21 @@
-"""Writes the files that are made from a folder's cases."""
+"""Makes every result file from a folder's stored cases."""
 
-from collections.abc import Sequence
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby
 
-from cellsleuth.eval.case import Case, Effort
+from pydantic_core import to_jsonable_python
+
+from cellsleuth.eval.case import Effort
 from cellsleuth.eval.dataset import Item
-from cellsleuth.eval.folder import Folder
-from cellsleuth.files import write_csv
+from cellsleuth.eval.folder import RUN_VERSION, Folder
+from cellsleuth.eval.metrics import Results, compare, score
+from cellsleuth.eval.page import as_html
+from cellsleuth.eval.tables import as_text, summary_tables
+from cellsleuth.files import write_csv, write_text
+
+SUBMITTED_ANSWERS = 4
 
 _COLUMNS = (
     *("id", "mode", "label", "first_label", "cause", "decided_by", "row", "model", "sample"),
@@ -14,19 +24,42 @@ _COLUMNS = (
 )
 
 
-def ordered(folder: Folder, items: Sequence[Item]) -> dict[str, list[Case]]:
+def write_outputs(folder: Folder, items: Sequence[Item]) -> str:
+    """Returns the summary for the terminal."""
     place = {item.id: index for index, item in enumerate(items)}
     cases = sorted(folder.cases.values(), key=lambda case: (place[case.id], case.sample))
-    return {row.name: [c for c in cases if c.row == row.name] for row in folder.run.rows}
+    rows = [Results(row, [c for c in cases if c.row == row.name]) for row in folder.run.rows]
+    rows = [results for results in rows if results.cases]
+    scores = list(map(score, rows))
+    comparisons = [found for pair in combinations(rows, 2) if (found := compare(*pair))]
+    tables = summary_tables(scores, comparisons)
+
+    records = (dict(r.row) | dict(case) | dict(case.effort) for r in rows for case in r.cases)
+    predictions = ([record[column] for column in _COLUMNS] for record in records)
+    write_csv(folder.path / "predictions.csv", [_COLUMNS, *predictions])
+    metrics = {"version": RUN_VERSION, "rows": scores, "comparisons": comparisons}
+    write_text(folder.path / "metrics.json", json.dumps(to_jsonable_python(metrics), indent=2))
+    write_text(folder.path / "report.html", as_html(tables, rows, scores))
+    answered = [results for results in rows if not all(case.error for case in results.cases)]
+    for results, name in zip(answered, _file_names(answered), strict=True):
+        write_csv(folder.path / "submissions" / name, [("ID", "Target"), *_submission(results)])
+    return "\n\n".join(map(as_text, tables))
 
 
-def write_outputs(folder: Folder, items: Sequence[Item]) -> str:
-    cases = ordered(folder, items)
-    records = (dict(r) | dict(c) | dict(c.effort) for r in folder.run.rows for c in cases[r.name])
-    table = ([record[column] for column in _COLUMNS] for record in records)
-    write_csv(folder.path / "predictions.csv", [_COLUMNS, *table])
-    return "\n".join(
-        f"{r.name}: {sum(bool(c.answer) and c.answer == (c.label if r.mode == 'rules' else c.first_label) for c in cases[r.name])}"  # noqa: E501
-        f"/{len(cases[r.name])}, {sum(bool(c.error) for c in cases[r.name])} errors"
-        for r in folder.run.rows
-    )
+def _file_names(rows: Sequence[Results]) -> Iterator[str]:
+    """Safe on every system, and distinct even where it ignores case."""
+    taken: set[str] = set()
+    for results in rows:
+        name = re.sub(r"[^a-z0-9]+", "-", results.row.name.lower())[-80:].strip("-") or "row"
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        yield f"{name}.csv"
+
+
+def _submission(results: Results) -> Iterator[tuple[str, str]]:
+    """The final answers under the dataset's own labels. Samples repeat to fill the four lines."""
+    for id_, cases in groupby(results.cases, lambda case: case.id):
+        labels = [c.offers[c.label].dataset_label if c.label else "" for c in cases if not c.error]
+        for line in range(SUBMITTED_ANSWERS):
+            yield f"{id_}_{line + 1}", labels[line % len(labels)] if labels else ""

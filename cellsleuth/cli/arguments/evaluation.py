@@ -17,8 +17,9 @@ _ROW = re.compile(rf"(?:([^:=]+)=)?({'|'.join(MODES)})(?::(.+))?")
 
 def add_eval(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("dataset", type=Path, metavar="DATASET", help="questions as .csv, .json or .jsonl")
-    add("--targets", type=Path, metavar="F", help="the answers, if they are in a separate file")
+    dataset = "questions as .csv, .json, .jsonl or .parquet, or hf://datasets/OWNER/NAME"
+    add("dataset", metavar="DATASET", help=dataset)
+    add("--targets", metavar="F", help="the answers, if they are in a separate file")
     add("--out", type=Path, metavar="DIR", required=True, help="the run's folder, new or to resume")
     add("--limit", type=positive, metavar="N", help="answer only the first N questions")
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
@@ -32,6 +33,8 @@ def add_eval(command: ArgumentParser) -> None:
     add("--samples", type=_up_to(MAX_SAMPLES), default=1, metavar="K", help="answers a question")
     add("--temperature", type=_temperature, default=0.0, metavar="T", help="default: 0")
     add("--max-tokens", type=positive, metavar="N", help="the longest reply")
+    add = command.add_mutually_exclusive_group().add_argument
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, as in tcp://127.0.0.1:8786")
     at_once = "cases at a time (default: 1)"
     add("--concurrency", type=_up_to(MAX_CONCURRENCY), default=1, metavar="N", help=at_once)
 

@@ -1,4 +1,4 @@
-"""Runs a function over many inputs, on threads or on a Dask cluster that the user names."""
+"""Runs a function over many inputs on threads, which share one model."""
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress

@@ -1,0 +1,107 @@
+"""The scores as tables of text, for the terminal and the page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cellsleuth.eval.metrics import Comparison, Score
+from cellsleuth.eval.stats import Rate
+
+_NONE = "-"
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    lines: Sequence[Sequence[str]]
+    names: int = 1
+    """How many columns hold names. The rest are figures."""
+
+
+def summary_tables(scores: Sequence[Score], comparisons: Sequence[Comparison]) -> list[Table]:
+    tables = _accuracy(scores), _answers(scores), _effort(scores), _paired(comparisons)
+    return [table for table in tables if table.lines]
+
+
+def as_text(table: Table) -> str:
+    lines = [table.header, *table.lines]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+
+    def padded(cells: Sequence[str]) -> str:
+        return "  ".join(
+            cell.ljust(width) if index < table.names else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(cells, widths, strict=True))
+        )
+
+    return "\n".join([table.title, *(f"  {padded(line)}" for line in lines)])
+
+
+def _accuracy(scores: Sequence[Score]) -> Table:
+    sampled = any(score.majority for score in scores)
+    lines = [
+        [
+            s.row.name,
+            f"{round(s.accuracy.right, 2):g}/{s.accuracy.questions}",
+            _share(s.accuracy),
+            f"{s.accuracy.low:.1%} to {s.accuracy.high:.1%}",
+            *[f"{_share(s.majority)} (k={s.k})" if s.majority else _NONE] * sampled,
+            _share(s.reflected),
+            _share(s.final),
+            str(s.errors),
+        ]
+        for s in scores
+        if s.accuracy
+    ]
+    header = ["row", "right", "pass@1", "95% interval", *["maj@k"] * sampled]
+    title = "Accuracy of a model's first answer, or of the rules. Errors are not scored."
+    return Table(title, [*header, "reflected", "final", "errors"], lines)
+
+
+def _answers(scores: Sequence[Score]) -> Table:
+    deciders = "model", "reflection", "rules"
+    counts = (
+        (
+            s.row.name,
+            s.cases,
+            s.errors,
+            s.unboxed,
+            s.not_asked,
+            *tuple(s.decided_by.get(name, 0) for name in deciders),
+        )
+        for s in scores
+    )
+    header = ["row", "cases", "errors", "unboxed", "not asked", *(f"by {d}" for d in deciders)]
+    return Table("Cases, and what decided them", header, [list(map(str, c)) for c in counts])
+
+
+def _effort(scores: Sequence[Score]) -> Table:
+    places = {"words": 1, "input_tokens": 0, "output_tokens": 0, "tool_calls": 2}
+    places |= {"failed_calls": 2, "seconds": 3}
+    lines = [
+        [s.row.name]
+        + [
+            _NONE if s.means[name] is None else f"{s.means[name]:.{n}f}"
+            for name, n in places.items()
+        ]
+        for s in scores
+    ]
+    return Table("Means for a case", ["row", *(name.replace("_", " ") for name in places)], lines)
+
+
+def _paired(comparisons: Sequence[Comparison]) -> Table:
+    lines = [
+        [
+            c.a,
+            c.b,
+            *map(str, (c.questions, c.a_better, c.b_better)),
+            f"{100 * c.difference:+.1f}",
+            f"{c.p_value:.2g}",
+        ]
+        for c in comparisons
+    ]
+    header = "A", "B", "questions", "A better", "B better", "A - B, points", "p"
+    return Table("Paired by question (exact McNemar test)", header, lines, names=2)
+
+
+def _share(rate: Rate | None) -> str:
+    return f"{rate.share:.2%}" if rate else _NONE
