@@ -49,9 +49,10 @@ def on_cluster(work: Callable[[T], R], inputs: Sequence[T], scheduler: str) -> G
             client.wait_for_workers(1, timeout=FIRST_WORKER_S)
         except TimeoutError:
             raise InputError(f"The scheduler at {scheduler} has no workers. Start one.") from None
+        # No future is kept, or Dask would redo the finished work of a worker that dies.
+        ended = as_completed(client.map(work, inputs, key="case", pure=False), loop=client.loop)
         try:
-            # No future is kept, or Dask would redo the finished work of a worker that dies.
-            for future in as_completed(client.map(work, inputs, key="cellsleuth", pure=False)):
+            for future in ended:
                 yield future.result()
         except (KilledWorker, FutureCancelledError) as error:
             raise InputError(

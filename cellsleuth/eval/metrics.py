@@ -67,6 +67,7 @@ class Score:
     row: Row
     cases: int
     errors: int
+    unlabelled: int
     wrong: int
     accuracy: Rate | None
     """pass@1 of the first answer, or of the rules in their own row. Errors are left out."""
@@ -103,6 +104,7 @@ def score(results: Results) -> Score:
         row,
         cases=len(results.cases),
         errors=len(results.cases) - len(answered),
+        unlabelled=len(answered) - len(results.scored),
         wrong=len(results.wrong),
         accuracy=rate(list(first.values())),
         reflected=rate(list(reflected.values())),

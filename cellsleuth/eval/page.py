@@ -15,7 +15,7 @@ from cellsleuth.eval.tables import Table
 MAX_TRACES = 1000
 """For each row. The rest are in cases.jsonl."""
 
-_LONGEST_NAME = 36
+_LONGEST_NAME = 40
 
 
 def as_html(tables: Sequence[Table], rows: Sequence[Results], scores: Sequence[Score]) -> str:
@@ -45,7 +45,8 @@ def _plot(title: str, rates: dict[str, Rate | None]) -> Markup:
     shown = [(name, rate) for name, rate in rates.items() if rate][::-1]
     if not shown:
         return Markup()
-    names = [n if len(n) <= _LONGEST_NAME else f"…{n[-_LONGEST_NAME:]}" for n, _ in shown]
+    names = [f"{name}, {round(rate.right, 1):g}/{rate.questions}" for name, rate in shown]
+    names = [name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}" for name in names]
     spans = [
         point
         for y, (_, rate) in enumerate(shown)
@@ -59,6 +60,6 @@ def _plot(title: str, rates: dict[str, Rate | None]) -> Markup:
     chart.add_line(spans, name="95% interval", stroke_color="#8fb4dc", width=5)
     dots = [(100 * rate.share, y) for y, (_, rate) in enumerate(shown)]
     chart.add_dots(dots, name="right", fill_color="#14467a", radius=5)
-    chart.to_svg(svg := StringIO(), width=820, height=130 + 26 * len(shown))
+    chart.to_svg(svg := StringIO(), width=820, height=160 + 26 * len(shown))
     # Leather builds the drawing as an XML tree, so the names in it are escaped.
     return Markup(svg.getvalue()[svg.getvalue().index("<svg") :])

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 from cellsleuth.eval.metrics import Comparison, Score
 from cellsleuth.eval.stats import Rate
+from cellsleuth.graphs.result import DecidedBy
 
 _NONE = "-"
 
@@ -58,20 +60,18 @@ def _accuracy(scores: Sequence[Score]) -> Table:
 
 
 def _answers(scores: Sequence[Score]) -> Table:
-    deciders = "model", "reflection", "rules"
-    counts = (
-        (
-            s.row.name,
-            s.cases,
-            s.errors,
-            s.unboxed,
-            s.not_asked,
-            *tuple(s.decided_by.get(name, 0) for name in deciders),
-        )
-        for s in scores
+    counts, deciders = (
+        ("cases", "errors", "unlabelled", "unboxed", "not_asked"),
+        get_args(DecidedBy),
     )
-    header = ["row", "cases", "errors", "unboxed", "not asked", *(f"by {d}" for d in deciders)]
-    return Table("Cases, and what decided them", header, [list(map(str, c)) for c in counts])
+    lines = [
+        [s.row.name]
+        + [str(getattr(s, name)) for name in counts]
+        + [str(s.decided_by.get(name, 0)) for name in deciders]
+        for s in scores
+    ]
+    header = ["row", *(name.replace("_", " ") for name in counts), *(f"by {d}" for d in deciders)]
+    return Table("Cases, and what decided them", header, lines)
 
 
 def _effort(scores: Sequence[Score]) -> Table:

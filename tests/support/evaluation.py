@@ -1,0 +1,92 @@
+"""What the eval tests share: datasets, a model server that a test scripts, and readers of a run."""
+
+import csv
+import json
+import re
+import sys
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+from tests.support.questions import during, question
+
+FAST = question(speed=during(20, 70))
+STARVED = question(prb=during(200, 90))
+EVAL = sys.executable, "-m", "cellsleuth", "eval"
+
+
+def write_dataset(folder, answers, name="d.jsonl"):
+    """Each question is FAST, and starts with its number."""
+    rows = [
+        {"id": f"q{number}", "question": f"Number {number}.\n{FAST}", "answer": answer}
+        for number, answer in enumerate(answers)
+    ]
+    (folder / name).write_text("\n".join(map(json.dumps, rows)))
+    return folder / name
+
+
+def number(request):
+    return int(re.match(r"Number (\d+)", request["messages"][0]["content"])[1])
+
+
+def predictions(folder):
+    with (folder / "predictions.csv").open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def cases(folder):
+    return [json.loads(line) for line in (folder / "cases.jsonl").read_text().splitlines()]
+
+
+def metrics(folder):
+    return json.loads((folder / "metrics.json").read_text())
+
+
+@contextmanager
+def http_server(respond):
+    """`respond` takes the handler and the body, and returns a status, headers and a body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, headers, body = respond(self, sent)
+            with suppress(ConnectionError):
+                self.send_response(status)
+                for header in {"Content-Length": len(body), **headers}.items():
+                    self.send_header(*header)
+                self.end_headers()
+                self.wfile.write(b"" if self.command == "HEAD" else body)
+
+        do_GET = do_HEAD = do_POST
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def model_server(reply):
+    """Yields the options that name it, and its requests. `reply` returns text or a status."""
+    requests = []
+
+    def respond(handler, body):
+        requests.append(request := json.loads(body))
+        said = reply(request)
+        headers = {"Content-Type": "application/json", "Retry-After-Ms": 1}
+        if isinstance(said, int):
+            error = {"error": {"message": f"refused {handler.headers['Authorization']}"}}
+            return said, headers, json.dumps(error).encode()
+        completion = {
+            "choices": [{"message": {"role": "assistant", "content": said}}],
+            "usage": {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107},
+        }
+        return 200, headers, json.dumps(completion).encode()
+
+    with http_server(respond) as url:
+        yield ("--base-url", url), requests
