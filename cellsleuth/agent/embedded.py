@@ -1,7 +1,6 @@
 """The embedded chat model: a checkpoint on ONNX Runtime, in this process."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from threading import Lock
 from typing import Any
@@ -16,16 +15,14 @@ from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from llguidance import LLMatcher, LLTokenizer
-from tokenizers import Tokenizer
 
 from cellsleuth.agent.checkpoint import Checkpoint
 from cellsleuth.agent.engine import Engine
 from cellsleuth.agent.grammar import reply_grammar
 from cellsleuth.agent.replies import with_tool_calls
-from cellsleuth.agent.template import as_chat, render
+from cellsleuth.agent.template import as_chat
+from cellsleuth.agent.tokens import ChatTokenizer, Tools
 from cellsleuth.errors import ModelError, PromptTooLongError
-
-Tools = Sequence[Mapping[str, Any]]
 
 
 class Generator:
@@ -34,26 +31,12 @@ class Generator:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._engine = Engine(checkpoint)
         self._lock = Lock()
-        self._template = checkpoint.chat_template
-        self._tokenizer_json = checkpoint.file("tokenizer.json").read_text(encoding="utf-8")
-        self._tokenizer = Tokenizer.from_str(self._tokenizer_json)
-        settings = checkpoint.settings("tokenizer_config.json")
-        self._marks = {name: _content(settings.get(name)) for name in ("bos_token", "eos_token")}
-        stops = checkpoint.settings("generation_config.json").get("eos_token_id")
-        stops = [self._tokenizer.token_to_id(self._marks["eos_token"]), *np.ravel([stops]).tolist()]
-        self._stops = [token for token in stops if token is not None]
-        if not self._stops:
-            raise ModelError(f"{checkpoint.base} names no end-of-text token.")
-        added = self._tokenizer.get_added_tokens_decoder().values()
-        self._control = re.compile("|".join(re.escape(t.content) for t in added if t.special))
+        self._chat = ChatTokenizer(checkpoint)
+        self._stops = self._chat.stops
 
     def prompt(self, messages: Sequence[BaseMessage], tools: Tools | None) -> list[int]:
-        turns = [as_chat(message) for message in messages]
-        for turn in turns:
-            # A control token that someone typed must not end the turn.
-            turn["content"] = self._control.sub(lambda mark: " ".join(mark[0]), turn["content"])
-        text = render(self._template, turns, tools, add_generation_prompt=True, **self._marks)
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        text = self._chat.text([as_chat(message) for message in messages], tools, prompting=True)
+        return list(self._chat.encode(text).ids)
 
     def complete(
         self,
@@ -86,7 +69,7 @@ class Generator:
         return tokens[len(prompt) :]
 
     def decode(self, tokens: list[int]) -> str:
-        return str(self._tokenizer.decode(tokens, skip_special_tokens=False))
+        return self._chat.decode(tokens)
 
     def _next(
         self,
@@ -104,7 +87,9 @@ class Generator:
         return int(scores.argmax())
 
     def _matcher(self, tools: Tools) -> LLMatcher:
-        matcher = LLMatcher(self._vocabulary, reply_grammar(tools, self._tokenizer), log_level=0)
+        matcher = LLMatcher(
+            self._vocabulary, reply_grammar(tools, self._chat.tokenizer), log_level=0
+        )
         if matcher.is_error():
             raise ModelError(f"The tools cannot be written as a grammar: {matcher.get_error()}")
         return matcher
@@ -112,11 +97,7 @@ class Generator:
     @cached_property
     def _vocabulary(self) -> LLTokenizer:
         size = self._engine.shape.vocabulary
-        return LLTokenizer(self._tokenizer_json, n_vocab=size, eos_token=self._stops[0], slices=[])
-
-
-def _content(token: str | dict[str, str] | None) -> str:
-    return token["content"] if isinstance(token, dict) else token or ""
+        return LLTokenizer(self._chat.definition, n_vocab=size, eos_token=self._stops[0], slices=[])
 
 
 class EmbeddedChat(BaseChatModel):
@@ -142,11 +123,13 @@ class EmbeddedChat(BaseChatModel):
         stop: list[str] | None = None,
         run_manager: CallbackManagerForLLMRun | None = None,
         tools: Tools | None = None,
+        list_tools: bool = True,
+        max_tokens: int | None = None,
         **kwargs: Any,
     ) -> ChatResult:
-        prompt = self.generator.prompt(messages, tools)
+        prompt = self.generator.prompt(messages, tools if list_tools else None)
         tokens = self.generator.complete(
-            prompt, tools, self.max_tokens, self.temperature, self.seed
+            prompt, tools, max_tokens or self.max_tokens, self.temperature, self.seed
         )
         usage = UsageMetadata(
             input_tokens=len(prompt),

@@ -25,7 +25,9 @@ def boxed_cause(text: str) -> str | None:
 
 def objection(text: str, candidates: Sequence[Cause], checks: Checks, shown: str) -> str | None:
     """`shown` is all that the model was told: the only source of figures."""
-    found = [_against_verdict(boxed_cause(text), candidates, checks), _against_figures(text, shown)]
+    found = [_against_verdict(boxed_cause(text), candidates, checks)]
+    if invented := invented_figures(text, shown):
+        found.append(prompts.INVENTED.format(figures=", ".join(invented)))
     return " ".join(filter(None, found)) or None
 
 
@@ -43,7 +45,8 @@ def _against_verdict(answer: str | None, candidates: Sequence[Cause], checks: Ch
     return None
 
 
-def _against_figures(text: str, shown: str) -> str | None:
+def invented_figures(text: str, shown: str) -> list[str]:
+    """The first few figures in the text that are not among those shown."""
     known = {float(figure.replace(",", "")) for figure in _FIGURE.findall(shown)}
 
     def is_known(figure: str) -> bool:
@@ -52,5 +55,4 @@ def _against_figures(text: str, shown: str) -> str | None:
         return any(abs(float(figure.replace(",", "")) - value) <= tolerance for value in known)
 
     figures = dict.fromkeys(_FIGURE.findall(_NOT_FIGURES.sub("", text)))
-    invented = [figure for figure in figures if not is_known(figure)]
-    return prompts.INVENTED.format(figures=", ".join(invented[:5])) if invented else None
+    return [figure for figure in figures if not is_known(figure)][:5]

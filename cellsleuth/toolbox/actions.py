@@ -34,7 +34,7 @@ def _measuring(cause: Cause) -> Action:
     return Action(tool.name, description, arguments, partial(verdicts.measure, cause))
 
 
-_GENERAL = (
+_GENERAL: tuple[Callable[..., Answer], ...] = (
     verdicts.diagnose,
     verdicts.show_drop,
     verdicts.suggest_fix,

@@ -21,8 +21,8 @@ DropNumber = Annotated[
 class Answer(BaseModel):
     text: str = Field(description="The result in words.")
     data: dict[str, Any] = Field(description="The same result as values.")
-    drop: int | None = Field(None, description="The number of the drop that it is about.")
-    pci: int | None = Field(None, description="The cell that it is about.")
+    drop: int | None = Field(default=None, description="The number of the drop that it is about.")
+    pci: int | None = Field(default=None, description="The cell that it is about.")
 
 
 @dataclass(frozen=True)

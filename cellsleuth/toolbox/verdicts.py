@@ -90,7 +90,8 @@ def suggest_fix(box: Toolbox, drop: DropNumber = None) -> Answer:
     if fix is None:
         return subject.answer("The cause is undetermined, so there is no fix.", {"fixes": []})
     data = {"fixes": [{"cause": cause, **asdict(fix)}]}
-    return subject.answer(f"For {_title(cause)}: {fix.action}", data, fix.change and fix.change.pci)
+    pci = fix.change.pci if fix.change else None
+    return subject.answer(f"For {_title(cause)}: {fix.action}", data, pci)
 
 
 def what_if(

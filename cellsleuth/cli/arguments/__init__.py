@@ -18,6 +18,7 @@ def parser() -> ArgumentParser:
             "find the root cause of each drop in a log or a question",
             diagnosis.add_diagnose,
         ),
+        ("chat", "ask questions about a log or a question", diagnosis.add_chat),
         ("eval", "answer a dataset of questions, and score the answers", evaluation.add_eval),
         ("learn", "learn the chain's limits and order from labelled drops", diagnosis.add_learn),
         ("simulate", "write drives with known faults", diagnosis.add_simulate),

@@ -1,6 +1,6 @@
 """The arguments of diagnose, chat, learn and simulate."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from cellsleuth.cli.arguments.shared import (
     add_chain,
     add_model,
     add_reading,
+    add_tables,
     natural,
     positive,
 )
@@ -17,15 +18,28 @@ from cellsleuth.cli.arguments.shared import (
 def add_diagnose(command: ArgumentParser) -> None:
     add = command.add_argument
     add("inputs", type=Path, nargs="+", metavar="INPUT", help="a drive log, or a question")
-    add("--cells", type=Path, metavar="F", help="the cell table")
-    add("--config", type=Path, metavar="F", help="the cells' handover and PDCCH settings")
-    add("--signaling", type=Path, metavar="F", help="a table of signalling events")
+    add_tables(command)
     add_reading(command)
     what_if: dict[str, Any] = {"action": "append", "default": [], "metavar": "PCI:SETTING=VALUE"}
     add("--what-if", **what_if, help="rerun the checks with a change, as in 455:downtilt=4")
     add("--explain", action="store_true", help="show every check of every drop in a log")
+    report: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "F"}
+    add("--report", **report, help="also write a .html, .csv, .xlsx, .geojson or .kml; repeatable")
     add("--json", action="store_true", help="print the result as JSON")
     add("--mode", choices=MODES, default="agent", help="default: agent")
+    add_model(command)
+
+
+def add_chat(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("input", type=Path, metavar="INPUT", help="a drive log, or a question")
+    add_tables(command)
+    add_reading(command)
+    add("--json", action="store_true", help="print each turn as one line of JSON")
+    resume = "take up the last chat about this input (default: in a terminal, yes)"
+    add("--resume", action=BooleanOptionalAction, help=resume)
+    add("--chats", type=Path, metavar="F", help="the SQLite file (default: in your data folder)")
+    add("--mode", choices=("agent", "rules"), default="agent", help="rules takes /commands only")
     add_model(command)
 
 

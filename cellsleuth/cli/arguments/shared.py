@@ -7,6 +7,13 @@ from typing import Any
 MODES = "agent", "plain", "rules"
 
 
+def add_tables(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--cells", type=Path, metavar="F", help="the cell table")
+    add("--config", type=Path, metavar="F", help="the cells' handover and PDCCH settings")
+    add("--signaling", type=Path, metavar="F", help="a table of signalling events")
+
+
 def add_reading(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--threshold", type=float, metavar="MBPS", help="the target (default: half the good level)")

@@ -1,0 +1,78 @@
+"""cellsleuth chat"""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+
+from langchain_core.messages import ToolCall
+
+from cellsleuth.agent.models import open_model
+from cellsleuth.causes.intent import with_intent
+from cellsleuth.causes.profile import load_profile
+from cellsleuth.chat.conversation import Conversation
+from cellsleuth.chat.memory import Turn
+from cellsleuth.chat.store import open_store
+from cellsleuth.cli import printable
+from cellsleuth.cli.loading import load
+from cellsleuth.errors import CellsleuthError, InputError
+from cellsleuth.toolbox.box import Toolbox
+
+
+def run(arguments: Namespace) -> None:
+    profile = with_intent(load_profile(arguments.profile), arguments.intent)
+    files = arguments.input, arguments.cells, arguments.config, arguments.signaling
+    box = Toolbox(load(arguments, profile, *files), profile)
+    model = None if arguments.mode == "rules" else open_model(arguments.model, arguments.base_url)
+    typing = sys.stdin.isatty()
+    with open_store(arguments.chats) as store:
+        chat = Conversation(box, model, store)
+        # A script should give the same replies each time that it runs.
+        if typing if arguments.resume is None else arguments.resume:
+            chat.resume()
+        for line in _greeted(chat) if typing else _piped():
+            if line.strip().lower() in ("/quit", "/exit"):
+                break
+            if line.strip() and (turn := _turn(chat, line.strip(), typing)):
+                shown = turn.model_dump_json() if arguments.json else f"{printable(turn.reply)}\n"
+                print(shown, flush=True)
+
+
+def _piped() -> Iterable[str]:
+    return (line.decode("utf-8-sig", errors="replace") for line in sys.stdin.buffer)
+
+
+def _greeted(chat: Conversation) -> Iterable[str]:
+    from cellsleuth.chat.editor import typed_lines
+
+    count = len(chat.box.findings.drops)
+    lines = [
+        f"{count} drop{'s' * (count != 1)}. Ask about the drive, or type /help. Ctrl-D leaves."
+    ]
+    for turn in chat.memory.turns[-1:]:
+        lines += ["Resuming after:", f"> {turn.question}", turn.reply]
+    print(printable("\n".join(lines)), end="\n\n", file=sys.stderr)
+    return typed_lines(turn.question for turn in chat.history())
+
+
+def _turn(chat: Conversation, line: str, typing: bool) -> Turn | None:
+    if line.lower() == "/forget":
+        chat.forget()
+        return Turn(question=line, reply="The stored chat about this input is deleted.")
+    if line.lower() == "/history":
+        told = "\n\n".join(f"> {turn.question}\n{turn.reply}" for turn in chat.history())
+        return Turn(question=line, reply=told or "Nothing was asked yet.")
+    try:
+        return chat.ask(line, _show)
+    except InputError as error:
+        return Turn(question=line[:100], reply=str(error))
+    except (CellsleuthError, KeyboardInterrupt) as error:
+        # Someone at the keyboard can try again. A script must fail.
+        if not typing:
+            raise
+        print(printable(str(error) or "Stopped."), file=sys.stderr)
+        return None
+
+
+def _show(call: ToolCall) -> None:
+    given = ", ".join(f"{name}={value}" for name, value in call["args"].items())
+    print(printable(f"  {call['name']}({given})"), file=sys.stderr, flush=True)
