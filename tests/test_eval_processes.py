@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from contextlib import contextmanager
 from functools import partial
 from threading import Event
@@ -64,14 +65,26 @@ def test_a_killed_run_resumes_with_nothing_lost_or_repeated(cli, tmp_path):
     assert results(tmp_path / "o") == results(tmp_path / "whole")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
+def interruptible(*arguments):
+    if os.name == "nt":
+        pytest.skip("sends SIGINT")
+    # A shell's background job would pass on an ignored SIGINT.
+    restore = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen([*EVAL, *arguments, "--concurrency", "2"], preexec_fn=restore)
+
+
+def test_ctrl_c_ends_cleanly_while_threads_run_the_embedded_model(tmp_path):
+    process = interruptible(write_dataset(tmp_path, ["C7"] * 100), "--out", tmp_path / "o")
+    while not (tmp_path / "o" / "cases.jsonl").exists() and process.poll() is None:
+        time.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(PATIENCE_S) == 130
+
+
 def test_ctrl_c_does_not_wait_for_requests_in_flight(tmp_path):
-    command = write_dataset(tmp_path, ["C7"] * QUESTIONS), "--row", "plain:m", "--concurrency", "2"
+    command = write_dataset(tmp_path, ["C7"] * QUESTIONS), "--row", "plain:m"
     with stalling_server(lambda: process.send_signal(signal.SIGINT)) as (server, _):
-        # A shell's background job would pass on an ignored SIGINT.
-        restore = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-        command = [*EVAL, *command, *server, "--out", tmp_path / "o"]
-        process = subprocess.Popen(command, preexec_fn=restore)
+        process = interruptible(*command, *server, "--out", tmp_path / "o")
         assert process.wait(PATIENCE_S / 2) == 130
     assert "q6" not in [row["id"] for row in predictions(tmp_path / "o")]
 

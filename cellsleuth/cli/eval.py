@@ -1,5 +1,7 @@
 """cellsleuth eval"""
 
+import atexit
+import os
 from argparse import Namespace
 from functools import partial
 
@@ -22,7 +24,7 @@ def run(arguments: Namespace) -> None:
     profile = with_intent(load_profile(arguments.profile), arguments.intent)
     rows = plan_rows(_pairs(arguments), _settings(arguments))
     for note in profile.notes:
-        print(printable(note))
+        print(printable(note), flush=True)
     spread: Spread = partial(on_threads, threads=arguments.concurrency)
     if arguments.scheduler is not None:
         spread = partial(on_cluster, scheduler=arguments.scheduler)
@@ -35,6 +37,11 @@ def run(arguments: Namespace) -> None:
                     for sample in range(1 if row.mode == "rules" else arguments.samples)
                 ]
                 run_jobs(folder, jobs, spread, printable(row.name))
+        except KeyboardInterrupt:
+            if arguments.concurrency > 1:
+                # Python's own shutdown aborts if a thread is still inside ONNX Runtime.
+                atexit.register(os._exit, 130)
+            raise
         finally:
             folder.compact()
             summary = write_outputs(folder, items)
