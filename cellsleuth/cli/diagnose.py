@@ -23,11 +23,30 @@ from cellsleuth.report.terminal import as_text, check_line
 def run(arguments: Namespace) -> None:
     profile = with_intent(load_profile(arguments.profile), arguments.intent)
     scenarios = (_load(path, profile, arguments) for path in arguments.inputs)
-    diagnoses = [_diagnose(scenario, profile, arguments) for scenario in scenarios]
+    if arguments.report:
+        diagnoses = _reported(scenarios, profile, arguments)
+    else:
+        diagnoses = [_diagnose(scenario, profile, arguments) for scenario in scenarios]
     text = (
         as_json(diagnoses) if arguments.json else printable(as_text(diagnoses, arguments.explain))
     )
     print(text)
+
+
+def _reported(
+    scenarios: Iterable[Scenario], profile: Profile, arguments: Namespace
+) -> list[Diagnosis]:
+    from cellsleuth.report.drives import Drive
+    from cellsleuth.report.output import check_destination, write_report
+
+    tables = arguments.cells, arguments.config, arguments.signaling
+    read = [*arguments.inputs, *filter(None, (*tables, arguments.columns, arguments.profile))]
+    for path in arguments.report:
+        check_destination(path, read)
+    drives = [Drive(scenario, _diagnose(scenario, profile, arguments)) for scenario in scenarios]
+    for path in arguments.report:
+        print(printable(write_report(path, drives)), file=sys.stderr)
+    return [drive.diagnosis for drive in drives]
 
 
 def _load(path: Path, profile: Profile, arguments: Namespace) -> Scenario:

@@ -37,7 +37,7 @@ def _log(diagnosis: Diagnosis) -> dict[str, object]:
         "name": source.name,
         "start": _time(source.start_s),
         "end": _time(source.end_s),
-        "mean_mbps": _known(round(source.mean_mbps, 4)),
+        "mean_mbps": or_null(round(source.mean_mbps, 4)),
         "threshold_mbps": diagnosis.threshold_mbps,
         "threshold_source": source.target,
         "columns": dict(source.columns),
@@ -52,7 +52,7 @@ def _time(time_s: float) -> str | None:
     return None if isnan(time_s) else clock(time_s).isoformat()
 
 
-def _known(value: float) -> float | None:
+def or_null(value: float) -> float | None:
     return None if isnan(value) else value
 
 
@@ -79,7 +79,7 @@ def _drop(verdict: Verdict) -> dict[str, object]:
         ],
         "contributing": verdict.contributing,
         "factors": {
-            f.name: {"during": _known(f.during), "good": _known(f.good), "worse": f.worse}
+            f.name: {"during": or_null(f.during), "good": or_null(f.good), "worse": f.worse}
             for f in verdict.factors
         },
         "fix": verdict.fix and asdict(verdict.fix),

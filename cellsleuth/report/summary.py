@@ -26,14 +26,14 @@ class Loss:
 def ranked_losses(diagnoses: Sequence[Diagnosis]) -> dict[str, list[Loss]]:
     verdicts = sorted((v for d in diagnoses for v in d.drops), key=lambda v: -v.drop.seconds)
     names: dict[str, list[str | None]] = {
-        "cell": [_cell(verdict) for verdict in verdicts],
+        "cell": [cell_name(verdict) for verdict in verdicts],
         "place": _places(verdicts),
         "cause": [verdict.cause for verdict in verdicts],
     }
-    return {by: _ranked(verdicts, names[by]) for by in names}
+    return {by: ranked(verdicts, names[by]) for by in names}
 
 
-def _ranked(verdicts: Sequence[Verdict], names: Sequence[str | None]) -> list[Loss]:
+def ranked(verdicts: Sequence[Verdict], names: Sequence[str | None]) -> list[Loss]:
     groups: dict[str, list[Verdict]] = defaultdict(list)
     for verdict, name in zip(verdicts, names, strict=True):
         if name:
@@ -50,7 +50,7 @@ def _ranked(verdicts: Sequence[Verdict], names: Sequence[str | None]) -> list[Lo
     return sorted(losses, key=lambda loss: -loss.seconds)
 
 
-def _cell(verdict: Verdict) -> str | None:
+def cell_name(verdict: Verdict) -> str | None:
     cell = verdict.drop.cell
     return f"{cell} on site {verdict.site}" if verdict.site else cell
 

@@ -14,7 +14,7 @@ from cellsleuth.tools.declare import Unknown
 
 _WIDTH = 100
 _TOP = 5
-_DECIDED = {
+DECIDED = {
     "model": "the model",
     "reflection": "the model, on its second answer",
     "rules": "the rules",
@@ -70,7 +70,7 @@ def _pauses(diagnosis: Diagnosis) -> str:
 def _verdict(verdict: Verdict) -> str:
     cause = BY_NAME.get(verdict.cause)
     headline = f"{cause.title} ({verdict.label})" if cause else verdict.cause
-    return f"{headline}, decided by {_DECIDED[verdict.decided_by]}"
+    return f"{headline}, decided by {DECIDED[verdict.decided_by]}"
 
 
 def _explained(verdict: Verdict) -> str:
@@ -88,7 +88,7 @@ def _drop(number: int, verdict: Verdict, explain: bool) -> str:
     lines = [
         sentence(check.finding) for check in verdict.checks if check.cause.name == verdict.cause
     ]
-    lines = [*(lines or [_would_settle(verdict)]), changed_factors(verdict.factors)]
+    lines = [*(lines or [would_settle(verdict)]), changed_factors(verdict.factors)]
     if verdict.contributing:
         lines.append(f"Contributing: {', '.join(verdict.contributing).replace('_', ' ')}.")
     if verdict.belief and verdict.cause in BY_NAME:
@@ -99,7 +99,7 @@ def _drop(number: int, verdict: Verdict, explain: bool) -> str:
     return "\n".join([heading, *(_wrapped(line, "  ") for line in shown)])
 
 
-def _would_settle(verdict: Verdict) -> str:
+def would_settle(verdict: Verdict) -> str:
     results = [check.result for check in verdict.checks]
     needs = dict.fromkeys(result.needs for result in results if isinstance(result, Unknown))
     # "A and B" adds nothing to a list that has B alone.

@@ -1,0 +1,2 @@
+// A report file carries its own data.
+showReport(document.getElementById("report"), JSON.parse(document.getElementById("view").text));

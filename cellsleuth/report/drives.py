@@ -1,0 +1,132 @@
+"""What every report is made from: a diagnosis, with the scenario that it is of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from cellsleuth.causes.catalogue import BY_NAME
+from cellsleuth.causes.chain import Check
+from cellsleuth.causes.explain import sentence
+from cellsleuth.drive.drops import Pause
+from cellsleuth.drive.log import EPOCH, Flags, Floats, known
+from cellsleuth.drive.network import Cell
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.values import rate
+from cellsleuth.graphs.result import Diagnosis, Verdict
+from cellsleuth.report.terminal import would_settle
+
+
+@dataclass(frozen=True)
+class Band:
+    """How a stretch of the route is drawn. Its width says the same as its colour."""
+
+    name: str
+    color: str
+    width_px: float
+
+
+_BAND_EDGES = 0.5, 1, 1.5
+"""As multiples of the target."""
+
+# About 2 km. Cells in a square that the route crosses, or next to one, are shown.
+_SQUARE_DEG = 0.02
+
+
+@dataclass(frozen=True)
+class Drive:
+    scenario: Scenario
+    diagnosis: Diagnosis
+
+    @property
+    def name(self) -> str:
+        # A file's name may hold bytes that are no text.
+        return self.diagnosis.source.name.encode(errors="replace").decode() or "question"
+
+    @cached_property
+    def placed(self) -> Flags:
+        return ~np.isnan(self.scenario.log.longitude + self.scenario.log.latitude)
+
+    @cached_property
+    def bands(self) -> Sequence[Band]:
+        low, target, high = (rate(edge * self.diagnosis.threshold_mbps) for edge in _BAND_EDGES)
+        return (
+            Band(f"under {low} Mbps", "#9e0142", 9),
+            Band(f"{low} to {target} Mbps", "#f46d43", 6.5),
+            Band(f"{target} to {high} Mbps", "#5b9fcf", 4),
+            Band(f"{high} Mbps or more", "#274b9f", 2.5),
+            Band("idle or paused", "#8b93a1", 1),
+        )
+
+    @cached_property
+    def band_numbers(self) -> Floats:
+        """For each sample, its place in `bands`, or NaN without a throughput."""
+        log = self.scenario.log
+        edges = np.multiply(_BAND_EDGES, self.diagnosis.threshold_mbps)
+        numbers = np.digitize(log.throughput_mbps, edges).astype(np.float64)
+        for pause in self.diagnosis.pauses:
+            if pause.kind != "recording_gap":
+                numbers[log.between(*span_s(pause))] = len(self.bands) - 1
+        return np.where(np.isnan(log.throughput_mbps), np.nan, numbers)
+
+    @cached_property
+    def serving(self) -> Sequence[tuple[slice, Cell]]:
+        """Each stay on a cell whose position is known."""
+        log = self.scenario.log
+        rows = np.flatnonzero(self.placed & ~np.isnan(log.pci))
+        if not (rows.size and self.scenario.cells):
+            return []
+        ends = np.flatnonzero(np.diff(log.pci[rows], prepend=-1, append=-1)).tolist()
+        stays = [slice(int(rows[first]), int(rows[end - 1]) + 1) for first, end in pairwise(ends)]
+        found = [(stay, self.scenario.cell(log.pci[stay.start], stay.start)) for stay in stays]
+        return [(stay, cell) for stay, cell in found if cell and _has_position(cell)]
+
+    @cached_property
+    def cells(self) -> Sequence[Cell]:
+        """The cells that serve, and the others near the route."""
+        log = self.scenario.log
+        crossed = np.unique(known(_squares(log.longitude, log.latitude)))
+        around = [east + north * 1j for east in (-1, 0, 1) for north in (-1, 0, 1)]
+        cells = self.scenario.cells
+        own = _squares(
+            np.array([c.longitude for c in cells]), np.array([c.latitude for c in cells])
+        )
+        near = [cells[i] for i in np.flatnonzero(np.isin(own, np.add.outer(crossed, around)))]
+        serving = (cell for _, cell in self.serving)
+        return list({cell_key(cell): cell for cell in (*near, *serving)}.values())
+
+
+def span_s(pause: Pause) -> tuple[float, float]:
+    return (pause.start - EPOCH).total_seconds(), (pause.end - EPOCH).total_seconds()
+
+
+def cell_key(cell: Cell) -> tuple[int, float, float]:
+    return cell.pci, cell.longitude, cell.latitude
+
+
+def title(cause: str) -> str:
+    """A cause or a contributing collision, in words."""
+    text = BY_NAME[cause].title if cause in BY_NAME else cause.replace("_", " ")
+    text = text.removeprefix("a ").removeprefix("an ").replace("pci mod", "PCI mod ")
+    return text[0].upper() + text[1:]
+
+
+def deciding_check(verdict: Verdict) -> Check | None:
+    return next((check for check in verdict.checks if check.cause.name == verdict.cause), None)
+
+
+def evidence(verdict: Verdict) -> str:
+    if check := deciding_check(verdict):
+        return sentence(check.finding)
+    return would_settle(verdict) if verdict.checks else "No tool checked this answer."
+
+
+def _has_position(cell: Cell) -> bool:
+    return not np.isnan(cell.longitude + cell.latitude)
+
+
+def _squares(longitude: Floats, latitude: Floats) -> Floats:
+    """Each grid square as one complex number, which numpy can sort and look up."""
+    return np.asarray(np.floor(longitude / _SQUARE_DEG) + 1j * np.floor(latitude / _SQUARE_DEG))

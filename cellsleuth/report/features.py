@@ -1,0 +1,110 @@
+"""A drive as map features, and those as GeoJSON."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from math import cos, degrees, isnan, radians, sin
+from typing import Any, Literal
+
+import numpy as np
+
+from cellsleuth.drive.geometry import EARTH_RADIUS_M
+from cellsleuth.drive.network import Cell
+from cellsleuth.report.document import or_null
+from cellsleuth.report.drives import Band, Drive, title
+from cellsleuth.report.sheets import drop_rows
+
+LAYERS = "drop", "route", "sector", "serving_line"
+
+_SECTOR_M = 60
+_SECTOR_DEG = range(-30, 31, 15)
+_DECIMALS = 6
+_LINE = Band("sectors and serving lines", "#444444", 1.5)
+
+
+@dataclass(frozen=True)
+class Feature:
+    layer: str
+    name: str
+    shape: Literal["Point", "LineString", "Polygon"]
+    points: Sequence[Sequence[float]]
+    """Longitude and latitude. Empty for a drop without a position."""
+    style: Band
+    properties: Mapping[str, object]
+
+
+def features(drive: Drive) -> list[Feature]:
+    return [*_route(drive), *map(_sector, drive.cells), *_drops(drive)]
+
+
+def as_geojson(drives: Sequence[Drive]) -> str:
+    listed = [_geojson(drive.name, feature) for drive in drives for feature in features(drive)]
+    collection = {"type": "FeatureCollection", "features": listed}
+    return json.dumps(collection, allow_nan=False, default=datetime.isoformat)
+
+
+def _geojson(log: str, feature: Feature) -> dict[str, Any]:
+    geometry = None
+    if points := feature.points:
+        nested = {"Point": points[0], "LineString": points, "Polygon": [points]}
+        geometry = {"type": feature.shape, "coordinates": nested[feature.shape]}
+    named = {
+        "layer": feature.layer,
+        "name": feature.name,
+        "log": log,
+        "stroke": feature.style.color,
+    }
+    return {"type": "Feature", "geometry": geometry, "properties": {**named, **feature.properties}}
+
+
+def _drops(drive: Drive) -> Iterator[Feature]:
+    starts = [stay.start for stay, _ in drive.serving]
+    for row, verdict in zip(drop_rows(drive), drive.diagnosis.drops, strict=True):
+        points = [verdict.place[::-1]] if verdict.place else []
+        name = f"Drop {row.drop}: {title(row.cause)}"
+        yield Feature("drop", name, "Point", points, drive.bands[0], vars(row))
+        first, last = np.searchsorted(starts, verdict.drop.rows[[0, -1]], side="right")
+        stays = drive.serving[max(first - 1, 0) : last]
+        cell = next((cell for _, cell in stays if cell.pci == row.pci), None)
+        if cell and points:
+            line, name = [*points, (cell.longitude, cell.latitude)], f"Drop {row.drop}: {row.cell}"
+            about = {"drop": row.drop, "pci": row.pci}
+            yield Feature("serving_line", name, "LineString", line, _LINE, about)
+
+
+def _route(drive: Drive) -> Iterator[Feature]:
+    """A line for each stretch in one band of throughput."""
+    log = drive.scenario.log
+    rows = np.flatnonzero(drive.placed & ~np.isnan(log.throughput_mbps))
+    rates = log.throughput_mbps[rows]
+    bands = drive.band_numbers[rows].astype(np.intp)
+    points = np.column_stack([log.longitude[rows], log.latitude[rows]]).round(_DECIMALS).tolist()
+    joined = np.append(np.diff(log.time_s[rows]) <= log.gap_s, False)
+    ends = np.flatnonzero(~joined[: rows.size] | (np.diff(bands, append=-1) != 0)) + 1
+    for first, end in pairwise([0, *ends.tolist()]):
+        line, band = points[first : end + int(joined[end - 1])], drive.bands[bands[first]]
+        about = {
+            "start": log.clock(rows[first]),
+            "end": log.clock(rows[end - 1]),
+            "mean_mbps": round(float(rates[first:end].mean()), 2),
+        }
+        if len(line) > 1:
+            yield Feature("route", band.name, "LineString", line, band, about)
+
+
+def _sector(cell: Cell) -> Feature:
+    measures = "height_m", "azimuth_deg", "downtilt_deg", "arfcn"
+    about = {"pci": cell.pci, "site": cell.site} | {m: or_null(getattr(cell, m)) for m in measures}
+    mast, name = (cell.longitude, cell.latitude), f"PCI {cell.pci}"
+    if isnan(cell.azimuth_deg):
+        return Feature("sector", name, "Point", [mast], _LINE, about)
+    north = degrees(_SECTOR_M / EARTH_RADIUS_M)
+    east = north / cos(radians(cell.latitude))
+    # Anticlockwise, as both formats want an outer ring.
+    arc = [
+        (round(mast[0] + east * sin(a), _DECIMALS), round(mast[1] + north * cos(a), _DECIMALS))
+        for a in (radians(cell.azimuth_deg - off) for off in _SECTOR_DEG)
+    ]
+    return Feature("sector", name, "Polygon", [mast, *arc, mast], _LINE, about)

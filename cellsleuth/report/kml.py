@@ -1,0 +1,69 @@
+"""Map features as KML, with a folder for each drive and layer."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from cellsleuth.report.drives import Drive
+from cellsleuth.report.features import LAYERS, Feature, features
+
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_GEOMETRY = {
+    "Point": "Point/coordinates",
+    "LineString": "LineString/coordinates",
+    "Polygon": "Polygon/outerBoundaryIs/LinearRing/coordinates",
+}
+
+
+def as_kml(drives: Sequence[Drive]) -> str:
+    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
+    document = SubElement(root, "Document")
+    _put(document, "name", "Throughput drops")
+    found = [features(drive) for drive in drives]
+    for color, width_px in {
+        f.style.color: f.style.width_px for some in found for f in some
+    }.items():
+        _style(document, color, width_px)
+    for drive, some in zip(drives, found, strict=True):
+        folder = SubElement(document, "Folder")
+        _put(folder, "name", drive.name)
+        for layer in LAYERS:
+            if members := [feature for feature in some if feature.layer == layer]:
+                inner = SubElement(folder, "Folder")
+                _put(inner, "name", layer.replace("_", " ").capitalize() + "s" * (layer != "route"))
+                inner.extend(map(_placemark, members))
+    text = _NOT_XML.sub(" ", tostring(root, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
+
+
+def _style(document: Element, color: str, width_px: float) -> None:
+    style = SubElement(document, "Style", id=f"c{color[1:]}")
+    blue_green_red = color[5:7] + color[3:5] + color[1:3]
+    _put(style, "IconStyle/color", f"ff{blue_green_red}")
+    line = SubElement(style, "LineStyle")
+    _put(line, "color", f"ff{blue_green_red}")
+    _put(line, "width", str(width_px))
+    _put(style, "PolyStyle/color", f"66{blue_green_red}")
+
+
+def _placemark(feature: Feature) -> Element:
+    placemark = Element("Placemark")
+    _put(placemark, "name", feature.name)
+    # Viewers read a description as HTML, so the values are escaped once for that and once for XML.
+    rows = (
+        f"<b>{name}</b>: {escape(str(value))}"
+        for name, value in feature.properties.items()
+        if value not in (None, "")
+    )
+    _put(placemark, "description", "<br/>".join(rows))
+    _put(placemark, "styleUrl", f"#c{feature.style.color[1:]}")
+    if feature.points:
+        _put(placemark, _GEOMETRY[feature.shape], " ".join(f"{x},{y}" for x, y in feature.points))
+    return placemark
+
+
+def _put(parent: Element, path: str, text: str) -> None:
+    for tag in path.split("/"):
+        parent = SubElement(parent, tag)
+    parent.text = text

@@ -1,0 +1,133 @@
+"""Diagnosed drives as the data that the scripts in `assets/` draw, in a file or on the page."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+
+from cellsleuth.causes.catalogue import BY_NAME
+from cellsleuth.causes.explain import confidence, sentence
+from cellsleuth.causes.graph import causal_path
+from cellsleuth.graphs.result import Verdict
+from cellsleuth.report.document import or_null
+from cellsleuth.report.drives import Drive, evidence, span_s, title
+from cellsleuth.report.pictures import picture
+from cellsleuth.report.series import packed_series
+from cellsleuth.report.summary import cell_name, ranked
+from cellsleuth.report.terminal import DECIDED
+
+Json = dict[str, object]
+
+SAMPLES = 40_000
+"""For all the drives of a report. A longer log is thinned."""
+_LEAST_SAMPLES = 2_000
+_NO_CELL = "not known"
+
+
+def view_json(drives: Sequence[Drive]) -> str:
+    budget = max(SAMPLES // len(drives), _LEAST_SAMPLES)
+    verdicts = [verdict for drive in drives for verdict in drive.diagnosis.drops]
+    longest = sorted(verdicts, key=lambda verdict: -verdict.drop.seconds)
+    by_cell: dict[str, list[Verdict]] = defaultdict(list)
+    for verdict in longest:
+        by_cell[_cell(verdict)].append(verdict)
+    cells = ranked(longest, [_cell(verdict) for verdict in longest])
+    view = {
+        "by_cause": _by_cause(longest),
+        "by_cell": [
+            {"name": loss.name, "seconds": loss.seconds, "causes": _by_cause(by_cell[loss.name])}
+            for loss in cells
+        ],
+        "drives": [_drive(drive, budget) for drive in drives],
+    }
+    return json.dumps(view, separators=(",", ":"), allow_nan=False)
+
+
+def _cell(verdict: Verdict) -> str:
+    return cell_name(verdict) or _NO_CELL
+
+
+def _by_cause(verdicts: Sequence[Verdict]) -> list[Json]:
+    losses = ranked(verdicts, [title(verdict.cause) for verdict in verdicts])
+    return [vars(loss) for loss in losses]
+
+
+def _drive(drive: Drive, budget: int) -> Json:
+    scenario, diagnosis = drive.scenario, drive.diagnosis
+    log = scenario.log
+    return {
+        "name": drive.name,
+        "is_question": diagnosis.is_question,
+        "options": [vars(option) for option in scenario.options],
+        "seconds": float(log.duration_s.sum()),
+        "samples": log.time_s.size,
+        "thinned": log.time_s.size > budget,
+        "step_s": log.step_s,
+        "target_mbps": diagnosis.threshold_mbps,
+        "target_source": diagnosis.source.target,
+        "bands": [vars(band) for band in drive.bands],
+        "columns": dict(diagnosis.source.columns),
+        "notes": diagnosis.notes,
+        "pauses": [
+            (pause.kind.replace("_", " "), *span_s(pause), pause.seconds)
+            for pause in diagnosis.pauses
+        ],
+        "events": [vars(event) for event in scenario.events or () if event.kind != "handover"],
+        "cells": [
+            (
+                c.pci,
+                c.site,
+                c.latitude,
+                c.longitude,
+                or_null(c.azimuth_deg),
+                or_null(c.downtilt_deg),
+            )
+            for c in drive.cells
+        ],
+        "series": packed_series(drive, budget),
+        "drops": [_drop(drive, verdict) for verdict in diagnosis.drops],
+    }
+
+
+def _drop(drive: Drive, verdict: Verdict) -> Json:
+    drop, cause = verdict.drop, BY_NAME.get(verdict.cause)
+    start_s, end_s = drive.scenario.log.time_s[drop.rows[[0, -1]]].tolist()
+    return {
+        "start_s": start_s,
+        "end_s": end_s,
+        "seconds": drop.seconds,
+        "mean_mbps": drop.mean_mbps,
+        "cell": _cell(verdict),
+        "place": verdict.place,
+        "title": title(verdict.cause),
+        "determined": bool(cause),
+        "label": verdict.label,
+        "decided_by": DECIDED[verdict.decided_by],
+        "confidence": confidence(verdict.belief, verdict.checks)
+        if verdict.belief and cause
+        else "",
+        "evidence": evidence(verdict) if cause or not verdict.checks else "No check holds.",
+        "path": causal_path(cause.title) if cause else (),
+        "fix": verdict.fix and verdict.fix.action,
+        "contributing": [title(name) for name in verdict.contributing],
+        "factors": [
+            (f.title, or_null(f.good), or_null(f.during), f.worse) for f in verdict.factors
+        ],
+        "checks": [(title(c.cause.name), c.status, sentence(c.finding)) for c in verdict.checks],
+        "transcript": _transcript(verdict),
+        "picture": picture(drive.scenario, verdict),
+    }
+
+
+def _transcript(verdict: Verdict) -> list[tuple[str, str]]:
+    """Who said what, from the model's first reply on. A tool's result follows its call."""
+    messages = verdict.messages
+    results = {getattr(message, "tool_call_id", ""): str(message.text) for message in messages}
+    first = next((i for i, message in enumerate(messages) if message.type == "ai"), len(messages))
+    lines = []
+    for message in messages[first:]:
+        if message.type != "tool" and message.text.strip():
+            lines.append(("The model" if message.type == "ai" else "The verifier", message.text))
+        for call in getattr(message, "tool_calls", ()):
+            arguments = ", ".join(f"{name}={value}" for name, value in call["args"].items())
+            lines.append((f"{call['name']}({arguments})", results.get(call["id"], "not run")))
+    return [(speaker, str(text)) for speaker, text in lines]

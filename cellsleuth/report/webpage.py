@@ -1,0 +1,74 @@
+"""One self-contained HTML document, with a policy that lets only its own code run."""
+
+import json
+import os
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
+from html import escape
+from pathlib import Path
+from string import Template
+
+from cellsleuth.errors import InputError
+from cellsleuth.report.drives import Drive
+from cellsleuth.report.view import view_json
+
+ASSETS = Path(__file__).parent / "assets"
+
+# In the order in which they are joined. A licence goes with every copy of its library.
+_SHARED = (
+    *("vendor/uPlot.LICENSE", "vendor/uPlot.iife.min.js", "vendor/uPlot.min.css"),
+    *("vendor/leaflet.LICENSE", "vendor/leaflet.js", "vendor/leaflet.css"),
+    *("dom.js", "drive.js", "summary.js", "cells.js", "map.js", "overlays.js", "plot.js"),
+    *("charts.js", "beam.js", "pictures.js", "detail.js", "report.js", "report.css"),
+)
+_OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+
+
+def as_html(drives: Sequence[Drive]) -> str:
+    # With no "<" in it, nothing in the data can end its element.
+    data = view_json(drives).replace("<", r"\u003c")
+    body = f'<main id="report"></main>\n<script type="application/json" id="view">{data}</script>'
+    name = drives[0].name if len(drives) == 1 else f"{len(drives)} drives"
+    return webpage(f"{name}: throughput drops", body, ("standalone.js",))
+
+
+def webpage(title: str, body: str, assets: tuple[str, ...], connect: str = "'none'") -> str:
+    """The body, with the shared scripts and styles and then the named ones."""
+    script, style = _joined(assets, ".js"), _joined(assets, ".css")
+    url, origin = tile_server()
+    policy = (
+        f"default-src 'none'; script-src {_hashed(script)}; style-src {_hashed(style)}; "
+        f"img-src data: {origin}; connect-src {connect}; base-uri 'none'; form-action 'none'"
+    )
+    tiles = escape(json.dumps({"url": url, "host": origin.partition("//")[2]}))
+    return Template(asset("document.html")).substitute(
+        title=escape(title), policy=policy, tiles=tiles, style=style, script=script, body=body
+    )
+
+
+def tile_server() -> tuple[str, str]:
+    """The address of the tiles that a reader may switch on, and its origin."""
+    url = os.environ.get("CELLSLEUTH_TILES") or _OPENSTREETMAP
+    origin = re.match(r"https?://[\w.-]+(:\d+)?(?=/)", url)
+    if not origin or sorted(re.findall(r"\{(.*?)\}", url)) != ["x", "y", "z"]:
+        raise InputError(f"CELLSLEUTH_TILES is {url}. Give an address like {_OPENSTREETMAP}.")
+    return url, origin[0]
+
+
+def asset(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")
+
+
+@cache
+def _joined(assets: tuple[str, ...], suffix: str) -> str:
+    names = (*_SHARED, *assets)
+    licences = [f"/*\n{asset(n)}*/" for n in names if n.endswith("LICENSE") and suffix == ".js"]
+    strict = ['"use strict";'] * (suffix == ".js")
+    return "\n".join([*strict, *licences, *(asset(n) for n in names if n.endswith(suffix))])
+
+
+def _hashed(code: str) -> str:
+    return f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'"
