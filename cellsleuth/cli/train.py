@@ -1,19 +1,28 @@
 """cellsleuth train"""
 
+import os
 from argparse import Namespace
 
 from cellsleuth.errors import ModelError
+from cellsleuth.finetune.recipe import read_recipe
 from cellsleuth.finetune.traces import read_traces
 
 
 def run(arguments: Namespace) -> None:
+    recipe = read_recipe(arguments.config, vars(arguments))
     traces = [trace for path in arguments.traces for trace in read_traces(path)]
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
-        from cellsleuth.finetune.train import Recipe, train
+        from cellsleuth.finetune.train import train
     except ModuleNotFoundError as error:
         raise ModelError(
             f'Training needs {error.name}. In the clone, run: pip install ".[train]"'
         ) from error
-    recipe = Recipe(arguments.learning_rate, arguments.rank, arguments.seed)
-    losses = train(traces, arguments.out, arguments.model, recipe)
-    print(f"{arguments.out}: {len(losses)} steps, loss from {losses[0]:.3f} to {losses[-1]:.4f}")
+    losses = train(traces, arguments.out, recipe)
+    steps = list(losses.training.values())
+    checked = [f", {loss:.4f} on validation" for loss in losses.validation.values()][-1:]
+    print(
+        f"{arguments.out}: {len(steps)} steps, loss from {steps[0]:.3f} to {steps[-1]:.4f}",
+        *checked,
+        sep="",
+    )

@@ -5,8 +5,8 @@ pin each tool to a result drawn from other drives, and every position in the cha
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -18,51 +18,64 @@ from cellsleuth.causes.fixes import advice
 from cellsleuth.causes.profile import prior_profile
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.simulate.drives import simulate
+from cellsleuth.simulate.faults import FAULTS
 from cellsleuth.simulate.write import CLASSIC
 from cellsleuth.tools.declare import Result, Unknown
 
 # Seeds below this are left for examples, tests and evaluation.
 FIRST_TRAINING_SEED = 10**9
 
-_POOL_DRIVES = 400
-_PINNED_SHARE = 0.8
+_POOL_DRIVES = 600
+_PINNED_SHARE = 0.85
+_GAPS = "longitude", "speed_kmh", "prb", "pci", "rsrp_dbm", "sinr_db", "cce_failure", "generation"
 
-Pool = dict[tuple[str, Status], list[Result]]
+
+def varied_case(seed: int, index: int) -> Chain:
+    random = Random(f"{seed} {index}")
+    while True:
+        chain = _rearranged(_driven(random), random)
+        if random.random() < _PINNED_SHARE:
+            chain = _pinned(chain, random)
+        if chain.candidates():
+            return chain
 
 
-def cases(seed: int) -> Iterator[Chain]:
-    random = Random(seed)
-    pool: Pool = defaultdict(list)
+def training_seed(random: Random) -> int:
+    return FIRST_TRAINING_SEED + random.randrange(10**12)
+
+
+@cache
+def _pool() -> dict[tuple[str, Status], list[Result]]:
+    random, pool = Random(0), defaultdict(list)
     for _ in range(_POOL_DRIVES):
         chain = _driven(random)
         for check in map(chain.check, chain.causes):
             pool[check.cause.name, check.status].append(check.result)
-    while True:
-        chain = _rearranged(_driven(random), random)
-        if random.random() < _PINNED_SHARE:
-            chain = _pinned(chain, pool, random)
-        if chain.candidates():
-            yield chain
+    return dict(pool)
 
 
 def _driven(random: Random) -> Chain:
-    seed = FIRST_TRAINING_SEED + random.randrange(10**12)
     # As a question, all of its low samples are one drop.
-    scenario = replace(simulate(seed, random.choice(CLASSIC)), question="simulated")
+    scenario = simulate(training_seed(random), random.choice(list(FAULTS)))
+    scenario = replace(scenario, question="simulated")
     if random.random() < 0.3:
         target = random.randrange(580, 700, 10)
         if (scenario.log.throughput_mbps < target).any():
             scenario = replace(scenario, threshold_mbps=target)
-    if random.random() < 0.2:
+    if random.random() < 0.25:
         # A gap in one measurement during the drop, which makes its checks unknown.
-        name = random.choice(["longitude", "speed_kmh", "prb", "pci", "rsrp_dbm"])
+        name = random.choice(_GAPS)
         low = scenario.log.throughput_mbps < scenario.threshold_mbps
         blanked = {name: np.where(low, np.nan, getattr(scenario.log, name))}
         scenario = replace(scenario, log=replace(scenario.log, **blanked))
     if random.random() < 0.2:
         scenario = replace(scenario, cells=tuple(random.sample(scenario.cells, 2)))
+    if random.random() < 0.15:
+        scenario = replace(scenario, events=None, settings=scenario.settings[-1:])
+    if random.random() < 0.15:
+        log = replace(scenario.log, grants=np.full_like(scenario.log.grants, np.nan))
+        scenario = replace(scenario, log=log)
     chain = build_chain(scenario, find_drops(scenario)[0], prior_profile())
-    chain = replace(chain, causes=tuple(cause for cause in chain.causes if cause.name in CLASSIC))
     if random.random() < 0.3:
         scaled: dict[str, Any] = {
             name: float(f"{value * random.uniform(0.5, 2):.2g}")
@@ -70,9 +83,9 @@ def _driven(random: Random) -> Chain:
             if value > 0 and name != "lasting_share"
         }
         chain = replace(chain, limits=replace(chain.limits, **scaled))
-    if random.random() < 0.2:
+    if random.random() < 0.3:
         # Other networks have other rates; only the briefing shows them.
-        scale = random.choice((0.02, 0.1, 1 / 6, 0.5, 2))
+        scale = random.choice((0.003, 0.02, 0.1, 1 / 6, 0.5, 2))
         log = replace(scenario.log, throughput_mbps=scenario.log.throughput_mbps * scale)
         scenario = replace(scenario, log=log, threshold_mbps=scenario.threshold_mbps * scale)
         chain = replace(chain, scenario=scenario, drop=find_drops(scenario)[0])
@@ -80,23 +93,27 @@ def _driven(random: Random) -> Chain:
 
 
 def _rearranged(chain: Chain, random: Random) -> Chain:
-    causes = list(chain.causes)
-    if random.random() < 0.5:
-        random.shuffle(causes)
-    if random.random() < 0.5:
-        offered = random.sample(causes, random.randint(1, len(causes)))
+    """The candidates of a TeleLogs question, of a log with every table, or of something between."""
+    causes, kind = list(chain.causes), random.random()
+    if kind < 0.2:
+        causes = [cause for cause in causes if cause.name in CLASSIC]
+    if kind < 0.1 or kind > 0.35:
+        offered = random.sample(causes, round(random.triangular(1, len(causes), 5)))
         causes = [cause for cause in causes if cause in offered]
+    if random.random() < 0.45:
+        random.shuffle(causes)
     return replace(chain, causes=tuple(causes))
 
 
-def _pinned(chain: Chain, pool: Pool, random: Random) -> Chain:
+def _pinned(chain: Chain, random: Random) -> Chain:
     winner = random.randint(0, len(chain.causes))
 
     def pin(position: int, cause: Cause) -> Cause:
         status: Status = "unknown" if random.random() < 0.12 else "ruled_out"
         if position == winner or (position > winner and random.random() < 0.45):
             status = "holds"
-        result = _varied(random.choice(pool[cause.name, status]), random)
+        results = _pool().get((cause.name, status)) or _pool()[cause.name, "ruled_out"]
+        result = _varied(random.choice(results), random)
         tool = replace(cause.tool, function=lambda *_, **__: result, needs=(), radio=False)
         # No fix can be computed from a result that belongs to another drive.
         return replace(cause, tool=tool, remedy=advice(""))

@@ -1,0 +1,138 @@
+"""trl's trainer, set up for short traces on a CPU or on CUDA."""
+
+import sys
+from contextlib import redirect_stdout, suppress
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import torch
+from datasets import Dataset
+from peft import LoraConfig, PeftModel, get_peft_model
+from peft.helpers import disable_input_dtype_casting
+from transformers import AutoModelForCausalLM, AutoTokenizer, TrainerState, set_seed
+from trl import SFTConfig, SFTTrainer
+
+from cellsleuth.agent.checkpoint import Checkpoint
+from cellsleuth.errors import ModelError
+from cellsleuth.finetune.attention import BLOCKED
+from cellsleuth.finetune.examples import NO_LOSS, Example
+from cellsleuth.finetune.losses import Losses
+from cellsleuth.finetune.recipe import Recipe
+
+_SAVE_EVERY = 25
+_VALIDATIONS = 4
+
+
+class AnswerTrainer(SFTTrainer):
+    """Scores the vocabulary only where there is loss, and computes no statistic but the loss."""
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        labels = inputs["labels"][:, 1:]
+        kept = (labels != NO_LOSS).any(dim=0).nonzero()[:, 0]
+        # Padding is on the right, where no token attends to it, so it needs no mask.
+        logits = model(inputs["input_ids"], logits_to_keep=kept, use_cache=False).logits
+        total = torch.nn.functional.cross_entropy(
+            logits.flatten(0, 1).float(), labels[:, kept].flatten(), reduction="sum"
+        )
+        return total / (num_items_in_batch or (labels != NO_LOSS).sum())
+
+    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
+        self.state.log_history.append({**logs, "step": self.state.global_step})
+        self.control.should_log = False
+
+    def create_model_card(self, *args: Any, **kwargs: Any) -> None:
+        """A checkpoint needs none."""
+
+    def _send_telemetry(self) -> None:
+        """trl would report each run to the hub."""
+
+
+def on_cuda(recipe: Recipe) -> bool:
+    if recipe.device == "cuda" and not torch.cuda.is_available():
+        raise ModelError("This torch finds no CUDA device. Use --device cpu, or a CUDA build.")
+    return recipe.device != "cpu" and torch.cuda.is_available()
+
+
+def trainable(origin: Checkpoint, recipe: Recipe) -> Any:
+    set_seed(recipe.seed)
+    # Other architectures may limit attention in ways that the blocked kind does not know.
+    known = origin.settings("config.json").get("model_type") in ("llama", "qwen2")
+    model: Any = AutoModelForCausalLM.from_pretrained(
+        origin.base,
+        dtype=torch.bfloat16,
+        attn_implementation=BLOCKED if known and not on_cuda(recipe) else None,
+    )
+    if origin.adapter:
+        return PeftModel.from_pretrained(model, origin.adapter, is_trainable=True)
+    lora = LoraConfig(
+        r=recipe.rank,
+        lora_alpha=recipe.alpha or 2 * recipe.rank,
+        lora_dropout=recipe.dropout,
+        target_modules="all-linear",
+        task_type="CAUSAL_LM",
+    )
+    return get_peft_model(model, lora)
+
+
+def fit(
+    model: Any,
+    origin: Checkpoint,
+    examples: list[Example],
+    held_out: list[Example],
+    recipe: Recipe,
+    work: Path,
+) -> Losses:
+    steps = recipe.epochs * ceil(len(examples) / recipe.batch_size)
+    settings = SFTConfig(
+        output_dir=str(work),
+        use_cpu=not on_cuda(recipe),
+        bf16=True,
+        # One trace at a time wastes nothing on padding, and long ones fit a small GPU.
+        per_device_train_batch_size=1,
+        per_device_eval_batch_size=1,
+        gradient_accumulation_steps=recipe.batch_size,
+        gradient_checkpointing=on_cuda(recipe),
+        # A few lengths let the CPU reuse its compiled kernels.
+        pad_to_multiple_of=16,
+        max_length=None,
+        dataset_kwargs={"skip_prepare_dataset": True},
+        num_train_epochs=recipe.epochs,
+        learning_rate=recipe.learning_rate,
+        lr_scheduler_type="cosine",
+        warmup_steps=steps // 30,
+        adam_beta2=0.98,
+        seed=recipe.seed,
+        logging_steps=1,
+        eval_strategy="steps" if held_out else "no",
+        eval_steps=ceil(steps / _VALIDATIONS),
+        prediction_loss_only=True,
+        save_steps=_SAVE_EVERY,
+        save_total_limit=2,
+        report_to="none",
+    )
+    trainer = AnswerTrainer(
+        model,
+        settings,
+        train_dataset=Dataset.from_list(examples),
+        eval_dataset=Dataset.from_list(held_out) if held_out else None,
+        processing_class=AutoTokenizer.from_pretrained(origin.base),
+    )
+    # Autocast makes peft's own round trip through float32 needless.
+    with disable_input_dtype_casting(model), redirect_stdout(sys.stderr):
+        trainer.train(resume_from_checkpoint=_last_whole_checkpoint(work))
+        if held_out and not any("eval_loss" in e for e in trainer.state.log_history[-2:]):
+            trainer.evaluate()
+    history = trainer.state.log_history
+    return Losses(*({e["step"]: e[k] for e in history if k in e} for k in ("loss", "eval_loss")))
+
+
+def _last_whole_checkpoint(work: Path) -> str | None:
+    """The trainer writes its state last, so a checkpoint that has it was not cut short."""
+    for folder in sorted(work.glob("checkpoint-*"), key=lambda f: -int(f.name.split("-")[1])):
+        with suppress(OSError, ValueError):
+            TrainerState.load_from_json(str(folder / "trainer_state.json"))
+            return str(folder)
+    return None
