@@ -1,6 +1,7 @@
 """The HTML report, in a real browser."""
 
 import re
+from statistics import median
 
 import pytest
 from playwright.sync_api import expect
@@ -62,7 +63,9 @@ def test_the_charts_and_the_map_share_a_cursor_and_a_range(report):
         page.mouse.down()
         chart.hover(position={"x": 73.5 * second, "y": 20})
         page.mouse.up()
-        expect(page.locator(".range")).to_contain_text(re.compile(r"15:21:(29|30) to 15:22:(29|30)"))
+        expect(page.locator(".range")).to_contain_text(
+            re.compile(r"15:21:(29|30) to 15:22:(29|30)")
+        )
 
 
 def test_every_cause_has_a_picture_that_fits_a_phone(report, cli, tmp_path):
@@ -75,9 +78,37 @@ def test_every_cause_has_a_picture_that_fits_a_phone(report, cli, tmp_path):
             code = re.search(r"C\d+", page.locator(".detail h2").inner_text())[0]
             pictures[code] = page.locator("figure h3").inner_text()
             assert page.evaluate("document.documentElement.scrollWidth") == 360
+        page.get_by_role("button", name="See why").click()
+        expect(page.locator(".detail h2")).to_be_in_viewport()
     assert pictures.keys() == {cause.code for cause in CAUSES}
     assert pictures["C1"].startswith("Side view") and pictures["C5"] == "Serving cell"
     assert (pictures["C6"], pictures["C7"]) == ("RSRP by cell, dBm", "Speed, km/h")
+
+
+def test_ten_hours_with_300_drops_stay_small_and_responsive(report, cli, tmp_path):
+    log = tmp_path / "long.csv"
+    cli("simulate", "--minutes", 600, "--faults", 300, "--seed", 4, "--out", log)
+    # From the event to the end of the frame that shows its result.
+    timed = """async (node, type) => {
+        const start = performance.now(), { x, y } = node.getBoundingClientRect();
+        node.dispatchEvent(new MouseEvent(type, { clientX: x + 99, clientY: y + 9 }));
+        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+        return Math.round(performance.now() - start);
+    }"""
+    with report(*with_tables(log)) as page:
+        open_ms = page.evaluate("new Promise(requestAnimationFrame).then(() => performance.now())")
+        steps = {
+            "next drop": (page.get_by_role("button", name="Next drop"), "click"),
+            "whole drive": (page.get_by_role("button", name="Whole drive"), "click"),
+            "hover": (page.locator(".u-over").first, "mousemove"),
+        }
+        rounds = [[node.evaluate(timed, kind) for node, kind in steps.values()] for _ in range(3)]
+        assert page.locator(".drops tbody tr").count() >= 300
+    medians_ms = dict(zip(steps, map(median, zip(*rounds, strict=True)), strict=True))
+    size_mb = (tmp_path / "report.html").stat().st_size / 1e6
+    print(f"{size_mb:.1f} MB, opens in {open_ms:.0f} ms, then in ms: {medians_ms}")
+    # Loose enough for a busy machine.
+    assert size_mb < 15 and max(medians_ms.values()) < 2000
 
 
 def test_a_question_shows_its_answer_and_the_models_calls(report):
@@ -96,6 +127,13 @@ def test_several_logs_without_gps_share_a_summary(report, tmp_path):
         expect(page.locator(".detail")).to_have_count(0)
         page.get_by_role("button", name="weak.csv, drop 1").click()
         expect(page.locator(".detail")).to_contain_text("RSRP is -118 dBm")
+
+
+def test_the_headline_names_no_cause_where_none_was_found(report, tmp_path):
+    log = write(tmp_path / "bare.csv", rows(over(200, s20_30=90), PCI=None, RSRP=None, SINR=None))
+    with report(log) as page:
+        expect(page.locator(".headline")).to_contain_text("time. No cause was found for 100%")
+        expect(page.locator(".detail")).to_contain_text("Could not be checked")
 
 
 def test_names_stay_text(report, tmp_path):

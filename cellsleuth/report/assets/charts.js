@@ -25,7 +25,7 @@ class Charts {
     if (name === "prb") return { ...spec, yRange: (_, __, high) => [0, 1.1 * (high || 1)] };
     if (name === "throughput_mbps") {
       const shaded = el("span", {}, swatch(DROP_FILL, 10), "numbered drop");
-      const paused = drive.pauses.length > 0 && el("span", {}, swatch(PAUSE_FILL, 10), "idle, paused or no data");
+      const paused = drive.pauses.length > 0 && el("span", {}, swatch(HATCH, 10, [1.5, 2.5]), "idle, paused or no data");
       // A few bursts would otherwise flatten every drop against the axis.
       const sorted = Float32Array.from(values.filter(isKnown)).sort();
       const ceiling = Math.max(4 * drive.target_mbps, 2 * sorted[Math.floor(0.95 * sorted.length)]);
@@ -56,8 +56,9 @@ class Charts {
       painter.events((names.length + 0.5) * STRIP_PX);
     };
     return [{
-      title: `Handovers: ${series.handovers_s.length}`, read,
-      keys: events.length > 0 && EVENT_KEY.map((key) => el("span", {}, key)),
+      title: "Handovers", read,
+      keys: [`| ${counted(series.handovers_s.length, "change")} of serving cell`, ...(events.length ? EVENT_KEY : [])]
+        .map((key) => el("span", {}, key)),
       lines: [{ values: drive.times.map(() => null) }], yRange: [-labels.length, 0],
       yAxis: { splits: () => labels.map((_, i) => -i - 0.45), values: () => labels, grid: { show: false } },
       height: 5 + STRIP_PX * labels.length, paint,

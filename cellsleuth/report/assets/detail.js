@@ -24,13 +24,14 @@ class Detail {
     refill(this.body,
       el("h2", {}, `Drop ${drop.number}: ${drop.title}`, drop.determined && ` (${drop.label})`),
       el("p", { class: "muted" },
-        `${clock(drop.start_s)} to ${clock(drop.end_s)}, ${duration(drop.seconds)} at ${figure(drop.mean_mbps)} Mbps. `,
+        `${clock(drop.start_s)} to ${clock(drop.end_s)}, low for ${duration(drop.seconds)} at ${figure(drop.mean_mbps)} Mbps. `,
         `Serving: ${drop.cell}${where}. Decided by ${drop.decided_by}. ${drop.confidence}`),
       el("p", {}, drop.evidence),
       drop.fix && el("p", { class: "fix" }, el("strong", {}, "Fix. "), drop.fix),
       picture,
       drop.path.length > 0 && [
-        el("h3", {}, "Causal path"), el("ol", { class: "path" }, drop.path.map((step) => el("li", {}, step))),
+        el("h3", {}, "Causal path"),
+        el("ol", { class: "path" }, [drop.title, ...drop.path.slice(1)].map((step) => el("li", {}, step))),
       ],
       drop.contributing.length > 0 && el("p", {}, `Contributing: ${drop.contributing.join("; ")}.`),
       factorTable(drop), chain(drop), transcript(drop));
@@ -45,12 +46,11 @@ class Detail {
 function factorTable({ factors }) {
   const measured = factors.filter(([, , , worse]) => worse != null);
   if (!measured.length) return null;
-  const during = ([, , value, worse]) => (worse ? el("strong", { class: "holds" }, `${figure(value)} (worse)`) : figure(value));
-  const name = ([title]) => (title === "BLER" ? "BLER, %" : title);
-  return table("factors", ["Mean", ...measured.map(name)], [
-    tableRow(["Good samples nearby", ...measured.map(([, good]) => figure(good))]),
-    tableRow(["This drop", ...measured.map(during)]),
-  ]);
+  const rows = measured.map(([title, good, during, worse]) => tableRow([
+    title === "BLER" ? "BLER, %" : title, figure(good),
+    worse ? el("strong", { class: "holds" }, `${figure(during)} (worse)`) : figure(during),
+  ]));
+  return table("factors", ["Mean", "Good samples nearby", "This drop"], rows);
 }
 
 function chain(drop) {

@@ -1,5 +1,9 @@
 // What is painted on a chart besides its lines: drops, pauses, limits, stays and events.
 
+const STRIP_SHADES = ["#e1ebf6", "#c3d6ec", "#a9c3e2", "#7fa3cf"];
+const HATCH_TILE = el("canvas", { width: 4, height: 1 });
+Object.assign(HATCH_TILE.getContext("2d"), { fillStyle: HATCH }).fillRect(0, 0, 1.5, 1);
+
 class Painter {
   /** In CSS pixels from the corner of the plot, and clipped to its width. */
   static paint(plot, drive, draw) {
@@ -49,12 +53,14 @@ class Painter {
     }
   }
 
+  /** Hatched, so that more than their colour tells them from drops. */
   pauses(labelled) {
+    const hatch = this.ctx.createPattern(HATCH_TILE, "repeat");
     for (const pause of this.drive.pauses) {
       const [left, width] = this.extent(...this.drive.span(pause)) ?? [];
       if (!width) continue;
-      this.box(PAUSE_FILL, left, 0, width, this.height);
-      if (labelled) this.text(pause.kind, left + width / 2, 9, GREY, width);
+      this.box(hatch, left, 0, width, this.height);
+      if (labelled) this.text(pause.kind, left + width / 2, 9, INK, width);
     }
   }
 
@@ -80,7 +86,9 @@ class Painter {
       const [left, width] = this.extent(start, end) ?? [], words = this.drive.named(name, value);
       if (value !== stays[i - 1]?.value) dark = !dark;
       if (!width) return;
-      this.box(dark ? "#c3d6ec" : "#e1ebf6", left, top, width, height);
+      // An older technology is darker, so that a short fallback shows on a long drive.
+      const shade = name === "generation" ? { 5: 0, 4: 2 }[value] ?? 3 : +dark;
+      this.box(STRIP_SHADES[shade], left, top, width, height);
       const fits = this.ctx.measureText(words).width + 4 <= width;
       this.text(fits ? words : words.split(" ").at(-1), left + width / 2, top + height / 2, INK, width);
     });

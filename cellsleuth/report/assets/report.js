@@ -32,6 +32,8 @@ function showReport(root, view, onSelect = () => {}) {
 function showDrive(stage, drive, onSelect) {
   let [range, chosen] = [drive.whole, drive.longestFirst[0]];
   const shown = el("span", { class: "muted range" });
+  // In one column the explanation lies a screen below the map.
+  const why = button("", () => detail.body.scrollIntoView(), { class: "link why" });
 
   function zoom([startS, endS]) {
     const extraS = Math.max(0, 4 * drive.step_s - (endS - startS)) / 2;
@@ -44,6 +46,7 @@ function showDrive(stage, drive, onSelect) {
 
   function select(drop, wanted = drive.around(drop)) {
     chosen = drop;
+    why.textContent = `Drop ${drop.number}: ${drop.title}. See why ↓`;
     detail.show(drop);
     zoom(wanted);
     onSelect(drop);
@@ -65,6 +68,7 @@ function showDrive(stage, drive, onSelect) {
       button("Zoom in", () => scaled(0.5)), button("Zoom out", () => scaled(2)),
       drive.drops.length > 1 && [button("‹ Previous drop", () => step(-1)), button("Next drop ›", () => step(1))],
       shown),
+    chosen && why,
     !drive.series.band && el("p", { class: "muted" }, "This log has no GPS positions, so there is no map."));
   const side = el("section", { class: "side" });
   refill(stage, el("div", { class: "drive" }, overview, chosen != null && side), reading(drive));

@@ -24,11 +24,13 @@ function headline(view, drops) {
       option && `${drop.determined ? "Answer" : "Nearest option"} ${option.label}: ${option.text}`,
     ];
   }
-  const [worst] = view.by_cause;
+  const determined = drops.filter((drop) => drop.determined), open = lost - sum(determined, (d) => d.seconds);
+  const worst = view.by_cause.find((loss) => determined.some((drop) => drop.title === loss.name));
   return [
     `${counted(drops.length, "drop")} below ${target} cost `, el("strong", {}, duration(lost)),
     ` of ${duration(total)}, or `, el("strong", {}, percent(lost / total)), " of the time. ",
-    "Costliest cause: ", el("strong", {}, worst.name), `, with ${percent(worst.seconds / lost)} of the loss.`,
+    worst && ["Costliest cause: ", el("strong", {}, worst.name), `, with ${percent(worst.seconds / lost)} of the loss. `],
+    determined.length < drops.length && `No cause was found for ${percent(open / lost)} of the loss.`,
   ];
 }
 
