@@ -1,7 +1,9 @@
 """One scenario with its profile, and the answer that every action gives."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from threading import Lock
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -11,7 +13,7 @@ from cellsleuth.causes.profile import Profile
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.modes import Solver, diagnose_scenario, solver
-from cellsleuth.graphs.result import Diagnosis, Verdict
+from cellsleuth.graphs.result import Diagnosis, OnCheck, Verdict
 
 DropNumber = Annotated[
     int | None, Field(ge=1, description="Counts from 1, in time order. Default: the longest drop.")
@@ -46,6 +48,19 @@ class Subject:
         return pci
 
 
+class _Once:
+    """In Python 3.11 a cached_property has one lock for all instances, so they would take turns."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._kept: Diagnosis | None = None
+
+    def get(self, make: Callable[[], Diagnosis]) -> Diagnosis:
+        with self._lock:
+            self._kept = self._kept or make()
+            return self._kept
+
+
 @dataclass(frozen=True)
 class Toolbox:
     """Nothing changes it, so threads and clients may share one."""
@@ -55,16 +70,30 @@ class Toolbox:
     solve: Solver | None = None
     """For `diagnosis`. None is the rules."""
 
-    @cached_property
+    _findings: _Once = field(default_factory=_Once, init=False, repr=False, compare=False)
+    _diagnosis: _Once = field(default_factory=_Once, init=False, repr=False, compare=False)
+
+    @property
     def findings(self) -> Diagnosis:
         """The chain's own verdicts, which every mode but plain ends with."""
-        return diagnose_scenario(self.scenario, solver("rules", None, None), self.profile)
+        rules = solver("rules", None, None)
+        return self._findings.get(lambda: diagnose_scenario(self.scenario, rules, self.profile))
 
-    @cached_property
+    @property
     def diagnosis(self) -> Diagnosis:
-        if self.solve is None:
+        return self.diagnose()
+
+    def diagnose(
+        self,
+        on_check: OnCheck | None = None,
+        progress: Callable[[Sequence[Chain]], Iterable[Chain]] = iter,
+    ) -> Diagnosis:
+        """Only the first call runs the solver, so only that call sees progress."""
+        if (solve := self.solve) is None:
             return self.findings
-        return diagnose_scenario(self.scenario, self.solve, self.profile)
+        return self._diagnosis.get(
+            lambda: diagnose_scenario(self.scenario, solve, self.profile, on_check, progress)
+        )
 
     def subject(self, number: int | None) -> Subject:
         verdicts = self.findings.drops

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from importlib.metadata import version
 
-from cellsleuth.cli.arguments import diagnosis, evaluation, finetuning
+from cellsleuth.cli.arguments import diagnosis, evaluation, finetuning, serving
 
 
 def parser() -> ArgumentParser:
@@ -19,6 +19,8 @@ def parser() -> ArgumentParser:
             diagnosis.add_diagnose,
         ),
         ("chat", "ask questions about a log or a question", diagnosis.add_chat),
+        ("serve", "serve the web page, HTTP, MCP and the OpenAI API", serving.add_serve),
+        ("mcp", "serve MCP on standard input and output", serving.add_mcp),
         ("eval", "answer a dataset of questions, and score the answers", evaluation.add_eval),
         ("learn", "learn the chain's limits and order from labelled drops", diagnosis.add_learn),
         ("simulate", "write drives with known faults", diagnosis.add_simulate),

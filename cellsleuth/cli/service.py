@@ -1,0 +1,20 @@
+"""Builds the service from the options that `serve` and `mcp` share."""
+
+from argparse import Namespace
+
+from cellsleuth.causes.intent import with_intent
+from cellsleuth.causes.profile import load_profile
+from cellsleuth.server.capacity import Capacity
+from cellsleuth.server.service import Service
+
+
+def open_service(arguments: Namespace) -> Service:
+    profile = with_intent(load_profile(arguments.profile), arguments.intent)
+    capacity = Capacity(
+        upload_mb=arguments.max_upload_mb,
+        scenarios=arguments.max_scenarios,
+        stored_mb=arguments.max_stored_mb,
+        workers=arguments.workers,
+        waiting=arguments.max_waiting,
+    )
+    return Service(profile, capacity, arguments.mode, arguments.model, arguments.base_url)

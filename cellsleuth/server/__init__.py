@@ -1,0 +1,1 @@
+"""MCP, HTTP, the OpenAI-compatible endpoint and the web page, over one `Service`."""

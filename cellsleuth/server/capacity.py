@@ -1,0 +1,29 @@
+"""How much a server takes on, and its refusals beyond that."""
+
+from dataclasses import dataclass
+
+from cellsleuth.errors import CellsleuthError, InputError
+
+MB = 10**6
+MAX_JSON_MB = 4
+
+
+@dataclass(frozen=True)
+class Capacity:
+    upload_mb: int = 200
+    scenarios: int = 200
+    stored_mb: int = 1000
+    workers: int = 8
+    waiting: int = 64
+
+
+class NotFoundError(InputError):
+    """No scenario, chat or model has this name."""
+
+
+class TooLargeError(InputError):
+    """Trying again will not help."""
+
+
+class BusyError(CellsleuthError):
+    """Trying again later will."""

@@ -1,0 +1,83 @@
+"""Every HTTP error has the one shape that OpenAI's clients read: {"error": {"message": ...}}."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
+
+from cellsleuth.errors import CellsleuthError, InputError, ModelError, PromptTooLongError
+from cellsleuth.server.capacity import MB, BusyError, NotFoundError, TooLargeError
+
+_STATUS = {
+    NotFoundError: 404,
+    TooLargeError: 413,
+    PromptTooLongError: 413,
+    BusyError: 429,
+    InputError: 422,
+    ModelError: 502,
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
+_MAX_CHARACTERS = 1000
+
+
+class Problem(BaseModel):
+    message: str = Field(description="What was found, and what to do.")
+    code: int = Field(description="The HTTP status.")
+
+
+class Refusal(BaseModel):
+    error: Problem
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    status: {"model": Refusal, "description": HTTPStatus(status).phrase}
+    for status in (400, 401, 403, 404, 413, 421, 422, 429, 502)
+}
+
+
+def worded(message: object) -> str:
+    """A message may quote a client's text, which can be long or hold half a surrogate pair."""
+    return str(message)[:_MAX_CHARACTERS].encode(errors="replace").decode()
+
+
+def refusal_of(error: CellsleuthError) -> Refusal:
+    status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
+    return Refusal(error=Problem(message=worded(error), code=status))
+
+
+def refuse(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    refusal = Refusal(error=Problem(message=worded(message), code=status))
+    return JSONResponse(refusal.model_dump(), status, headers or _HEADERS.get(status))
+
+
+def too_large(limit_bytes: int) -> JSONResponse:
+    return refuse(413, f"The request is larger than the limit of {limit_bytes // MB} MB.")
+
+
+async def _ours(_: Request, error: CellsleuthError) -> JSONResponse:
+    problem = refusal_of(error).error
+    return refuse(problem.code, problem.message)
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    problem = error.errors()[0]
+    return refuse(422, f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}.")
+
+
+async def _http(request: Request, error: HTTPException) -> JSONResponse:
+    if error.status_code == 413:
+        return too_large(request.scope[MAX_BODY_SIZE_SCOPE_KEY])
+    return refuse(error.status_code, error.detail, error.headers)
+
+
+HANDLERS: dict[Any, Any] = {
+    CellsleuthError: _ours,
+    RequestValidationError: _invalid,
+    HTTPException: _http,
+}

@@ -1,0 +1,111 @@
+"""What the server does, whichever protocol asks."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, Field
+
+from cellsleuth.causes.chain import Chain, Check
+from cellsleuth.causes.profile import Profile
+from cellsleuth.graphs.modes import Mode, Solver, solver
+from cellsleuth.graphs.result import Diagnosis
+from cellsleuth.server.capacity import Capacity
+from cellsleuth.server.loading import Reading, Sent, read_sent
+from cellsleuth.server.store import Store
+from cellsleuth.server.workers import Job, Workers
+from cellsleuth.toolbox.actions import call
+from cellsleuth.toolbox.box import Answer, Toolbox
+
+if TYPE_CHECKING:
+    from cellsleuth.agent.models import Model
+
+_MAX_NOTES = 20
+
+
+class Loaded(BaseModel):
+    scenario_id: str = Field(description="For every other call. Whoever has it can read the drive.")
+    name: str
+    samples: int
+    threshold_mbps: float
+    drop_count: int
+    notes: list[str]
+
+
+class Progress(BaseModel):
+    """A drop begins, or one of its checks has run."""
+
+    drop: int
+    drop_count: int
+    tool: str | None = None
+    status: str | None = None
+
+
+class Service:
+    def __init__(
+        self,
+        profile: Profile,
+        capacity: Capacity,
+        mode: Mode = "agent",
+        model: str | None = None,
+        base_url: str | None = None,
+    ) -> None:
+        self.profile, self.capacity, self.mode = profile, capacity, mode
+        self.store = Store(capacity)
+        # Two pools, so that uploads and measurements never queue behind the model.
+        self.inference = Workers(capacity.workers, capacity.waiting)
+        self.measuring = Workers(capacity.workers, capacity.waiting)
+        self._model, self._base_url, self._opening = model, base_url, Lock()
+
+    def solver(self) -> Solver:
+        """The first call opens the model."""
+        with self._opening:
+            return solver(self.mode, self._model, self._base_url)
+
+    def chat_model(self) -> "Model | None":
+        if self.mode != "agent":
+            return None
+        from cellsleuth.agent.models import open_model
+
+        with self._opening:
+            return open_model(self._model, self._base_url, tools=True)
+
+    def read(self, reading: Reading, files: Mapping[str, Sent]) -> Toolbox:
+        scenario = read_sent(reading, files, self.profile.target_mbps)
+        return Toolbox(scenario, self.profile, lambda *case: self.solver()(*case))
+
+    def load(self, reading: Reading, files: Mapping[str, Sent]) -> Loaded:
+        box = self.read(reading, files)
+        return Loaded(
+            scenario_id=self.store.add(box),
+            name=box.scenario.source.name,
+            samples=box.scenario.log.time_s.size,
+            threshold_mbps=box.findings.threshold_mbps,
+            drop_count=len(box.findings.drops),
+            notes=list(box.findings.notes[:_MAX_NOTES]),
+        )
+
+    def diagnose(self, box: Toolbox) -> Job[Progress, Diagnosis]:
+        """A scenario is diagnosed once. Asking again gives that result, with no progress."""
+        return Job(self.inference, lambda tell: _diagnosed(box, tell))
+
+    async def call(self, box: Toolbox, name: str, arguments: Mapping[str, Any]) -> Answer:
+        if name == "diagnose":
+            await self.diagnose(box).result
+        return await self.measuring.run(lambda: call(box, name, arguments))
+
+
+def _diagnosed(box: Toolbox, tell: Callable[[Progress], None]) -> Diagnosis:
+    now = Progress(drop=0, drop_count=0)
+
+    def counted(chains: Sequence[Chain]) -> Iterator[Chain]:
+        nonlocal now
+        for number, chain in enumerate(chains, start=1):
+            tell(now := Progress(drop=number, drop_count=len(chains)))
+            yield chain
+
+    def checked(check: Check) -> None:
+        if not check.cause.tool.lacks(box.scenario):
+            tell(now.model_copy(update={"tool": check.cause.tool.name, "status": check.status}))
+
+    return box.diagnose(checked, counted)
