@@ -3,9 +3,12 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from errno import ENOSPC
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from charset_normalizer import from_bytes
 
@@ -31,11 +34,50 @@ def read_text(path: Path, limit_mb: int) -> str:
 
 
 def write_text(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        draft = Path(folder, path.name)
-        draft.write_text(text, encoding="utf-8", newline="")
-        draft.replace(path)
+    write_files({path: text})
+
+
+def write_files(contents: Mapping[Path, str | bytes]) -> None:
+    """No file takes its name until all of them are written."""
+    drafts = {path: path.parent / f".{uuid4().hex}.part" for path in contents}
+    try:
+        for path, content in contents.items():
+            check_writable(path)
+            data = content.encode(errors="replace") if isinstance(content, str) else content
+            with writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                drafts[path].write_bytes(data)
+        for path, draft in drafts.items():
+            with writing(path):
+                draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """Finds what would stop a file from being written, before time is spent on its content."""
+    with writing(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file in it.")
+        folder = next((folder for folder in path.absolute().parents if folder.exists()), path)
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(
+            f"{path} cannot be written, as {folder} is not a writable folder. Choose another place."
+        )
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Names the user's file, and not a draft of it, in a failure."""
+    try:
+        yield
+    except OSError as error:
+        remedy = "Free some space, or choose" if error.errno == ENOSPC else "Choose"
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}. {remedy} another place."
+        ) from error
 
 
 def claim(path: Path, settings: Mapping[str, object], out: Path) -> None:
@@ -52,9 +94,13 @@ def claim(path: Path, settings: Mapping[str, object], out: Path) -> None:
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    write_text(path, as_csv(rows))
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
     table = io.StringIO()
     csv.writer(table, lineterminator="\n").writerows(map(_as_text, row) for row in rows)
-    write_text(path, table.getvalue())
+    return table.getvalue()
 
 
 def _as_text(value: object) -> object:

@@ -56,6 +56,8 @@ def test_eval_scores_each_layout(cli, tmp_path, layout):
         ("d.jsonl", json.dumps({"question": FAST, "answer": "Z"}), "not one of the options"),
         ("d.csv", "ID,text\n1,a", '"question" field'),
         ("d.csv", 'ID,question\n1,"a\n2,b', "Cannot read"),
+        ("d.csv", "ID,question\n1,a\n```", "does not fit the 2 columns"),
+        ("d.csv", "ID,question\n1,why, and where", "does not fit the 2 columns"),
         ("d.csv", "ID,question\n1,a\n1,b", "ID 1 2 times"),
         ("d.csv", "ID,question\n1,a", "No question could be scored"),
         ("d.parquet", "ID,question\n1,a", "not a Parquet file"),

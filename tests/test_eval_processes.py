@@ -10,9 +10,6 @@ from threading import Event
 
 import pytest
 
-import cellsleuth
-from cellsleuth.eval.cluster import over_logs
-from cellsleuth.report.document import as_json
 from tests.conftest import ROOT, require
 from tests.support.evaluation import EVAL, cases, model_server, number, predictions, write_dataset
 
@@ -100,13 +97,20 @@ def cluster():
         yield started
 
 
-def test_logs_diagnosed_on_a_cluster_come_back_in_order_as_they_do_locally(cluster):
-    diagnose = partial(cellsleuth.diagnose, mode="rules")
-    logs = [ROOT / "examples" / name for name in ("drive.csv", "question.txt", "drive.csv")]
-    found = over_logs(diagnose, logs, cluster.scheduler_address)
-    assert as_json(found) == as_json(list(map(diagnose, logs)))
-    with pytest.raises(cellsleuth.InputError, match=r"absent\.csv"):
-        over_logs(diagnose, [ROOT / "absent.csv"], cluster.scheduler_address)
+def test_logs_diagnosed_on_a_cluster_come_back_in_order_as_they_do_locally(
+    cli, cluster, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(ROOT / "examples")
+    logs = "drive.csv", "question.txt", "drive.csv"
+    command = "diagnose", *logs, "--cells", "drive-cells.csv", "--mode", "rules", "--json"
+    on_dask = "--scheduler", cluster.scheduler_address
+    code, output, error = cli(*command, *on_dask, "--report", tmp_path / "dask.geojson")
+    assert code == 0, error
+    assert output == cli(*command, "--report", tmp_path / "local.geojson")[1]
+    assert (tmp_path / "dask.geojson").read_bytes() == (tmp_path / "local.geojson").read_bytes()
+    code, output, error = cli("diagnose", "drive.csv", "absent.csv", "--mode", "rules", *on_dask)
+    assert (code, output) == (2, "")
+    assert "absent.csv" in error
 
 
 @pytest.mark.parametrize("kills", [False, True], ids=["whole", "a worker is killed"])

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import cellsleuth
 from cellsleuth import InputError
 from cellsleuth.report.document import as_json
-from tests.support.logs import diagnose, over, rows, write
+from tests.support.logs import START, diagnose, over, rows, write
 
 TABLE = rows(over(200.5, s20_26=30.25), RSRP=over(-80.5, s20_26=-115.5))
 TEXT = "".join(",".join(map(str, row)) + "\n" for row in TABLE)
@@ -286,3 +286,9 @@ def test_a_damaged_log_gives_a_result_or_a_refusal(tmp_path_factory, edits):
     path.write_text(text, encoding="utf-8")
     with suppress(InputError):
         assert '"schema": 1' in as_json([diagnose(path)])
+
+
+def test_a_signalling_table_without_a_known_event_gets_a_note(tmp_path):
+    events = write(tmp_path / "s.csv", [["Time", "Event Name"], [f"{START}21", "Zellwechsel"]])
+    notes = diagnose(write(tmp_path / "log.csv", rows()), signaling=events).notes
+    assert "s.csv names no known event, such as a handover or a failure." in notes

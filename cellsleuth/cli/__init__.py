@@ -1,9 +1,11 @@
 """The command line. Results go to standard output, and progress to standard error."""
 
 import io
+import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from cellsleuth.cli.arguments import parser
@@ -16,13 +18,30 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         import_module(f"cellsleuth.cli.{arguments.command}").run(arguments)
+        _flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants.
+        code = 1
     except (CellsleuthError, OSError) as error:
         print(f"cellsleuth: {printable(str(error))}", file=sys.stderr)
-        return 2
+        code = 2
     except KeyboardInterrupt:
         print("cellsleuth: interrupted", file=sys.stderr)
-        return 130
-    return 0
+        code = 130
+    else:
+        return 0
+    with suppress(OSError):
+        _flush()
+    return code
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Otherwise Python tries again as it exits, and reports that in its own way.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def printable(text: str) -> str:

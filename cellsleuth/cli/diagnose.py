@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -22,20 +23,17 @@ from cellsleuth.report.terminal import as_text, check_line
 
 def run(arguments: Namespace) -> None:
     profile = with_intent(load_profile(arguments.profile), arguments.intent)
-    scenarios = (_load(path, profile, arguments) for path in arguments.inputs)
     if arguments.report:
-        diagnoses = _reported(scenarios, profile, arguments)
+        diagnoses = _reported(profile, arguments)
     else:
-        diagnoses = [_diagnose(scenario, profile, arguments) for scenario in scenarios]
+        diagnoses = [diagnosis for diagnosis, _ in _each_log(profile, arguments)]
     text = (
         as_json(diagnoses) if arguments.json else printable(as_text(diagnoses, arguments.explain))
     )
     print(text)
 
 
-def _reported(
-    scenarios: Iterable[Scenario], profile: Profile, arguments: Namespace
-) -> list[Diagnosis]:
+def _reported(profile: Profile, arguments: Namespace) -> list[Diagnosis]:
     from cellsleuth.report.drives import Drive
     from cellsleuth.report.output import check_destination, write_report
 
@@ -43,10 +41,41 @@ def _reported(
     read = [*arguments.inputs, *filter(None, (*tables, arguments.columns, arguments.profile))]
     for path in arguments.report:
         check_destination(path, read)
-    drives = [Drive(scenario, _diagnose(scenario, profile, arguments)) for scenario in scenarios]
+    found = _each_log(profile, arguments)
+    drives = [Drive(scenario, diagnosis) for diagnosis, scenario in found if scenario]
     for path in arguments.report:
         print(printable(write_report(path, drives)), file=sys.stderr)
     return [drive.diagnosis for drive in drives]
+
+
+def _each_log(profile: Profile, arguments: Namespace) -> list[tuple[Diagnosis, Scenario | None]]:
+    if arguments.scheduler is None:
+        return [_one_log(profile, arguments, path) for path in arguments.inputs]
+    from cellsleuth.eval.cluster import over_logs
+
+    sent = _for_workers(arguments)
+    return over_logs(partial(_one_log, profile, sent), sent.inputs, arguments.scheduler)
+
+
+def _for_workers(arguments: Namespace) -> Namespace:
+    """With whole paths, since a worker has its own working folder."""
+    files = {name: v.absolute() for name, v in vars(arguments).items() if isinstance(v, Path)}
+    sent = Namespace(**vars(arguments) | files)
+    sent.inputs = [path.absolute() for path in arguments.inputs]
+    if arguments.model and not arguments.base_url:
+        from cellsleuth.agent.models import BASE, SHIPPED
+
+        if arguments.model not in (BASE, SHIPPED):
+            sent.model = str(Path(arguments.model).absolute())
+    return sent
+
+
+def _one_log(
+    profile: Profile, arguments: Namespace, path: Path
+) -> tuple[Diagnosis, Scenario | None]:
+    """Runs here or on a worker. The samples are kept only for a report."""
+    scenario = _load(path, profile, arguments)
+    return _diagnose(scenario, profile, arguments), scenario if arguments.report else None
 
 
 def _load(path: Path, profile: Profile, arguments: Namespace) -> Scenario:

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import sys
 from argparse import Namespace
 from functools import partial
 
@@ -38,6 +39,7 @@ def run(arguments: Namespace) -> None:
                 ]
                 run_jobs(folder, jobs, spread, printable(row.name))
         except KeyboardInterrupt:
+            print("The finished cases are kept. The same command resumes.", file=sys.stderr)
             if arguments.concurrency > 1:
                 # Python's own shutdown aborts if a thread is still inside ONNX Runtime.
                 atexit.register(os._exit, 130)

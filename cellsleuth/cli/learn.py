@@ -12,7 +12,7 @@ from cellsleuth.cli import printable
 from cellsleuth.cli.loading import load
 from cellsleuth.errors import InputError
 from cellsleuth.eval.labelled import read_labelled
-from cellsleuth.files import write_text
+from cellsleuth.files import check_writable, write_files
 from cellsleuth.report.steps import steps_svg, steps_table
 
 
@@ -23,19 +23,22 @@ def run(arguments: Namespace) -> None:
             f"{out} exists, and may hold edits. Choose another --out, "
             f"or add to it with --profile {out}."
         )
+    check_writable(out)
     start = with_intent(load_profile(given, prior_profile()), arguments.intent)
     cases, unused = read_labelled(
         arguments.dataset, arguments.targets, partial(load, arguments, start)
     )
     profile = learn(cases, start, partial(tqdm, unit="limit", leave=False, delay=1))
     steps = chain_steps(cases, profile)
-    write_text(out, as_toml(profile))
+    files = {out: as_toml(profile)}
     left_out = f" {unused} entries have no label, no drop or a repeated one." if unused else ""
     lines = [*start.notes, f"Learned from {len(cases)} drops.{left_out}", *_changes(start, profile)]
     lines.append(f"Wrote {out}.")
     if steps:
-        write_text(plot := out.with_name(f"{out.stem}-steps.svg"), steps_svg(steps))
+        plot = out.with_name(f"{out.stem}-steps.svg")
+        files[plot] = steps_svg(steps)
         lines += ["", f"On these same drops, as plotted in {plot}:", steps_table(steps)]
+    write_files(files)
     print(printable("\n".join(lines)))
 
 

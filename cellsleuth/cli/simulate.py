@@ -2,11 +2,12 @@
 
 import json
 from argparse import Namespace
+from pathlib import Path
 
 from cellsleuth.causes.catalogue import BY_CODE, BY_NAME
 from cellsleuth.drive.log import clock
 from cellsleuth.errors import InputError
-from cellsleuth.files import write_csv, write_text
+from cellsleuth.files import as_csv, check_writable, write_files
 from cellsleuth.simulate.block import HIGHWAY, TOWN
 from cellsleuth.simulate.drives import drive, long_drive, simulate
 from cellsleuth.simulate.write import CLASSIC, as_question, cell_table, log_table, settings_table
@@ -15,36 +16,59 @@ from cellsleuth.simulate.write import CLASSIC, as_question, cell_table, log_tabl
 def run(arguments: Namespace) -> None:
     out, seeds = arguments.out, range(arguments.seed, arguments.seed + arguments.count)
     suffix = out.suffix.lower() if out else ""
-    if len(seeds) > 1 and suffix != ".jsonl":
+    _check_options(arguments, suffix)
+    if out:
+        check_writable(out)
+    if suffix == ".csv":
+        files = _log_files(arguments)
+    else:
+        as_text = _line if suffix == ".jsonl" else _question
+        files = {out: "".join(as_text(seed, _fault(arguments.fault, seed)) for seed in seeds)}
+    if not out:
+        print(files[out], end="")
+        return
+    for path, text in files.items():
+        if not arguments.overwrite and path.exists() and not _holds(path, text):
+            raise InputError(
+                f"{path} exists, with other content. Choose another --out, or add --overwrite."
+            )
+    write_files(files)
+
+
+def _check_options(arguments: Namespace, suffix: str) -> None:
+    if arguments.count > 1 and suffix != ".jsonl":
         raise InputError("Several questions need a .jsonl file. Name one with --out.")
     if arguments.minutes and (suffix != ".csv" or arguments.fault):
         raise InputError(
             "A long drive takes --faults N and --out with a .csv file, and no --fault."
         )
-    if suffix == ".jsonl":
-        write_text(out, "".join(_line(seed, _fault(arguments.fault, seed)) for seed in seeds))
-    elif suffix == ".csv":
-        _write_log(arguments)
-    elif out:
-        write_text(out, _question(seeds[0], _fault(arguments.fault, seeds[0])))
-    else:
-        print(_question(seeds[0], _fault(arguments.fault, seeds[0])), end="")
+    if arguments.faults and not arguments.minutes:
+        raise InputError("--faults is for a long drive. Add --minutes, or name one with --fault.")
+    if (arguments.highway or arguments.cells) and suffix != ".csv":
+        raise InputError("--highway and --cells are for a log. Name a .csv file with --out.")
 
 
-def _write_log(arguments: Namespace) -> None:
+def _holds(path: Path, text: str) -> bool:
+    data = text.encode(errors="replace")
+    return path.stat().st_size == len(data) and path.read_bytes() == data
+
+
+def _log_files(arguments: Namespace) -> dict[Path, str]:
     out, seed = arguments.out, arguments.seed
     region = HIGHWAY if arguments.highway else TOWN
     if arguments.minutes:
         driven = long_drive(seed, arguments.minutes, arguments.faults, arguments.cells, region)
     else:
         driven = drive([_fault(arguments.fault, seed)], seed, arguments.cells, region=region)
-    write_text(out, log_table(driven.scenario, ","))
-    write_text(out.with_stem(f"{out.stem}-cells"), cell_table(driven.scenario, ","))
-    write_text(out.with_stem(f"{out.stem}-config"), settings_table(driven.scenario, ","))
-    files = [out.name, *(f"{out.stem}-{role}{out.suffix}" for role in ("cells", "config"))]
-    labels = [(*files, clock(start), clock(end), fault) for fault, start, end in driven.faults]
+    files = {
+        out: log_table(driven.scenario, ","),
+        out.with_stem(f"{out.stem}-cells"): cell_table(driven.scenario, ","),
+        out.with_stem(f"{out.stem}-config"): settings_table(driven.scenario, ","),
+    }
+    names = [path.name for path in files]
+    labels = [(*names, clock(start), clock(end), fault) for fault, start, end in driven.faults]
     header = "log", "cells", "config", "start", "end", "cause"
-    write_csv(out.with_stem(f"{out.stem}-labels"), [header, *labels])
+    return files | {out.with_stem(f"{out.stem}-labels"): as_csv([header, *labels])}
 
 
 def _fault(given: str | None, seed: int) -> str | None:

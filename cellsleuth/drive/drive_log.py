@@ -95,6 +95,8 @@ def with_signaling(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
     if time_s[-1] < log_s[0] - 60 or time_s[0] > log_s[-1] + 60:
         note = f"{path.name} is not used, as its times lie outside those of {scenario.source.name}."
         return replace(scenario, notes=(*scenario.notes, note))
+    if not events:
+        table.notes.append(f"{path.name} names no known event, such as a handover or a failure.")
     merged = tuple(sorted({*events, *(scenario.events or ())}))
     return _noted(replace(scenario, events=merged), [table], "signaling")
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,7 @@ from cellsleuth.errors import InputError
 from cellsleuth.eval.case import Case, Key
 from cellsleuth.eval.dataset import Item
 from cellsleuth.eval.rows import Row
-from cellsleuth.files import write_text
+from cellsleuth.files import check_writable, write_text, writing
 
 RUN_VERSION = 2
 _RESULTS = "cases.jsonl", "predictions.csv", "metrics.json", "report.html", "submissions"
@@ -36,8 +37,15 @@ class Folder:
         self.cases = _read_cases(self._file)
 
     def add(self, case: Case) -> None:
-        with self._file.open("ab") as file:
-            file.write(_line(case).encode())
+        whole = self._file.stat().st_size if self._file.exists() else 0
+        with writing(self._file):
+            try:
+                with self._file.open("ab") as file:
+                    file.write(_line(case).encode())
+            except OSError:
+                # A full disk takes part of a line.
+                os.truncate(self._file, whole)
+                raise
         self.cases[case.key] = case
 
     def compact(self) -> None:
@@ -57,11 +65,13 @@ def open_folder(
         profile_sha256=hashlib.sha256(as_toml(profile).encode()).hexdigest(),
         rows=list(rows),
     )
-    path.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(path / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another eval is writing to {path}. Wait for it to end.") from None
+    check_writable(path / "run.json")
+    with writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(path / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"Another eval is writing to {path}. Wait for it to end.") from None
     with lock:
         folder = Folder(path, run)
         if stored := _stored_run(path):

@@ -13,7 +13,7 @@ from cellsleuth.eval.folder import RUN_VERSION, Folder
 from cellsleuth.eval.metrics import Results, compare, score
 from cellsleuth.eval.page import as_html
 from cellsleuth.eval.tables import as_text, summary_tables
-from cellsleuth.files import write_csv, write_text
+from cellsleuth.files import as_csv, write_files
 
 SUBMITTED_ANSWERS = 4
 
@@ -36,13 +36,16 @@ def write_outputs(folder: Folder, items: Sequence[Item]) -> str:
 
     records = (dict(r.row) | dict(case) | dict(case.effort) for r in rows for case in r.cases)
     predictions = ([record[column] for column in _COLUMNS] for record in records)
-    write_csv(folder.path / "predictions.csv", [_COLUMNS, *predictions])
     metrics = {"version": RUN_VERSION, "rows": scores, "comparisons": comparisons}
-    write_text(folder.path / "metrics.json", json.dumps(to_jsonable_python(metrics), indent=2))
-    write_text(folder.path / "report.html", as_html(tables, rows, scores))
+    files = {
+        "predictions.csv": as_csv([_COLUMNS, *predictions]),
+        "metrics.json": json.dumps(to_jsonable_python(metrics), indent=2),
+        "report.html": as_html(tables, rows, scores),
+    }
     answered = [results for results in rows if not all(case.error for case in results.cases)]
     for results, name in zip(answered, _file_names(answered), strict=True):
-        write_csv(folder.path / "submissions" / name, [("ID", "Target"), *_submission(results)])
+        files[f"submissions/{name}"] = as_csv([("ID", "Target"), *_submission(results)])
+    write_files({folder.path / name: text for name, text in files.items()})
     return "\n\n".join(map(as_text, tables))
 
 

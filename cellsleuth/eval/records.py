@@ -109,5 +109,15 @@ def _csv_rows(text: str, wanted: tuple[str, ...]) -> list[dict[str, object]]:
             if set(header) & set(wanted):
                 rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
                 filled = (row for row in rows if "".join(row).strip())
-                return [dict(zip(header, row, strict=False)) for row in filled]
+                return [_by_name(header, row, wanted) for row in filled]
     return []
+
+
+def _by_name(header: list[str], row: list[str], wanted: tuple[str, ...]) -> dict[str, object]:
+    """A row may leave out its last values. Too few or too many come from other text."""
+    if (len(row) == 1 and header[0] not in wanted) or "".join(row[len(header) :]).strip():
+        raise ValueError(
+            f'the row that starts "{row[0][:40]}" does not fit the {len(header)} columns. '
+            "Remove it, or put its text in quotes"
+        )
+    return dict(zip(header, row, strict=False))

@@ -6,6 +6,7 @@ from typing import Any
 
 from cellsleuth.cli.arguments.shared import (
     MODES,
+    SCHEDULER,
     add_chain,
     add_model,
     add_reading,
@@ -28,6 +29,7 @@ def add_diagnose(command: ArgumentParser) -> None:
     add("--json", action="store_true", help="print the result as JSON")
     add("--mode", choices=MODES, default="agent", help="default: agent")
     add_model(command)
+    add("--scheduler", **SCHEDULER)
 
 
 def add_chat(command: ArgumentParser) -> None:
@@ -68,3 +70,4 @@ def add_simulate(command: ArgumentParser) -> None:
     add("--highway", action="store_true", help="a .csv drive at 40 MHz, far and fast")
     add("--faults", type=natural, default=0, help="in a long drive (default: 0)")
     add("--cells", type=natural, default=0, help="fill the .csv cell table up to this many")
+    add("--overwrite", action="store_true", help="replace files that hold something else")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cellsleuth.cli.arguments.shared import MODES, add_chain, natural, positive
+from cellsleuth.cli.arguments.shared import MODES, SCHEDULER, add_chain, natural, positive
 
 MAX_SAMPLES = 256
 MAX_CONCURRENCY = 256
@@ -34,7 +34,7 @@ def add_eval(command: ArgumentParser) -> None:
     add("--temperature", type=_temperature, default=0.0, metavar="T", help="default: 0")
     add("--max-tokens", type=positive, metavar="N", help="the longest reply")
     add = command.add_mutually_exclusive_group().add_argument
-    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, as in tcp://127.0.0.1:8786")
+    add("--scheduler", **SCHEDULER)
     at_once = "cases at a time (default: 1)"
     add("--concurrency", type=_up_to(MAX_CONCURRENCY), default=1, metavar="N", help=at_once)
 

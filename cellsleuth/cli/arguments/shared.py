@@ -5,6 +5,10 @@ from pathlib import Path
 from typing import Any
 
 MODES = "agent", "plain", "rules"
+SCHEDULER: dict[str, Any] = {
+    "metavar": "ADDRESS",
+    "help": "run on a Dask scheduler, as in tcp://127.0.0.1:8786",
+}
 
 
 def add_tables(command: ArgumentParser) -> None:

@@ -1,0 +1,124 @@
+"""What the commands leave behind when they cannot finish, and the names that they can take."""
+
+import json
+import os
+import subprocess
+import sys
+from errno import ENOSPC
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import ROOT
+from tests.support.evaluation import cases, write_dataset
+
+EXAMPLES = ROOT / "examples"
+COMMANDS = {
+    "diagnose": ("diagnose", EXAMPLES / "drive.csv", "--mode", "rules", "--report", "out/r.csv"),
+    "simulate": ("simulate", "--out", "out/drive.csv"),
+    "learn": ("learn", EXAMPLES / "drive-labels.csv", "--out", "out/p.toml"),
+    "eval": ("eval", "d.jsonl", "--mode", "rules", "--out", "out"),
+}
+# How many files each writes before its last.
+EARLIER = {"diagnose": 0, "simulate": 3, "learn": 1, "eval": 0}
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_dataset(tmp_path, ["C7"] * 8)
+
+
+def written():
+    return [path.name for path in Path("out").rglob("*") if path.name != ".lock"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(
+    ("failure", "code", "message"),
+    [
+        (OSError(ENOSPC, "No space left"), 2, "No space left. Free some space"),
+        (KeyboardInterrupt(), 130, "interrupted"),
+    ],
+    ids=["a full disk", "ctrl-c"],
+)
+def test_a_failure_while_writing_leaves_no_file(cli, monkeypatch, command, failure, code, message):
+    write, drafts = Path.write_bytes, []
+
+    def fail_halfway(path, data):
+        drafts.append(path)
+        if len(drafts) <= EARLIER[command]:
+            return write(path, data)
+        write(path, data[: len(data) // 2])
+        raise failure
+
+    monkeypatch.setattr(Path, "write_bytes", fail_halfway)
+    exited, output, error = cli(*COMMANDS[command])
+    assert (exited, output, written()) == (code, "", [])
+    assert message in error
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_place_that_cannot_be_written_is_refused(cli, command):
+    # Unlike a folder's permissions, a file in its place stops an administrator too.
+    Path("out").touch()
+    code, _, error = cli(*COMMANDS[command])
+    assert code == 2
+    assert "is not a writable folder" in error
+
+
+def test_an_eval_that_runs_out_of_room_keeps_whole_cases_and_resumes(cli):
+    resource = pytest.importorskip("resource")
+    stopped = subprocess.run(
+        [sys.executable, "-m", "cellsleuth", *COMMANDS["eval"]],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert stopped.returncode == 2
+    assert "Cannot write out" in stopped.stderr
+    assert 0 < len(cases(Path("out"))) < 8
+    assert cli(*COMMANDS["eval"])[0] == 0
+    assert len(cases(Path("out"))) == 8
+
+
+def test_output_that_nobody_reads_ends_without_a_traceback():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "cellsleuth", "simulate"]
+    ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert ended.returncode in (1, 2)
+    assert "Error" not in ended.stderr
+
+
+def test_names_may_have_spaces_accents_and_brackets(cli):
+    folder = Path("Fahrt für Zoë [1]")
+    log, profile = folder / "día 1.csv", folder / "réseau 5G.toml"
+    assert cli("simulate", "--minutes", 4, "--faults", 5, "--seed", 5, "--out", log)[0] == 0
+    assert cli("learn", folder / "día 1-labels.csv", "--out", profile)[0] == 0
+    rules = "--mode", "rules", "--profile", profile
+    found = json.loads(
+        cli("diagnose", log, "--cells", folder / "día 1-cells.csv", *rules, "--json")[1]
+    )
+    assert len(found["drops"]) == 5
+    assert cli("simulate", "--count", 2, "--out", folder / "ça va.jsonl")[0] == 0
+    assert cli("eval", folder / "ça va.jsonl", *rules, "--out", folder / "é é")[0] == 0
+    assert len(cases(folder / "é é")) == 2
+
+
+def test_simulate_replaces_other_content_only_when_told_to(cli):
+    Path("d-cells.csv").write_text("mine")
+    code, _, error = cli("simulate", "--out", "d.csv")
+    assert (code, Path("d.csv").exists(), Path("d-cells.csv").read_text()) == (2, False, "mine")
+    assert "--overwrite" in error
+    assert cli("simulate", "--out", "d.csv", "--overwrite")[0] == 0
+    assert Path("d-cells.csv").read_text().startswith("gNodeB ID")
+    assert cli("simulate", "--out", "d.csv")[0] == 0
+
+
+@pytest.mark.parametrize("option", [["--highway"], ["--cells", "9"], ["--faults", "2"]])
+def test_simulate_refuses_an_option_that_it_would_not_use(cli, option):
+    code, output, error = cli("simulate", *option)
+    assert (code, output) == (2, "")
+    assert option[0] in error
