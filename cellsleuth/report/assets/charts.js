@@ -25,7 +25,8 @@ class Charts {
     if (name === "prb") return { ...spec, yRange: (_, __, high) => [0, 1.1 * (high || 1)] };
     if (name === "throughput_mbps") {
       const shaded = el("span", {}, swatch(DROP_FILL, 10), "numbered drop");
-      const paused = drive.pauses.length > 0 && el("span", {}, swatch(HATCH, 10, [1.5, 2.5]), "idle, paused or no data");
+      const hatched = svg("svg", { width: 20, height: 10 }, svg("path", { d: "M0 10L10 0M5 10L15 0M10 10L20 0", stroke: HATCH }));
+      const paused = drive.pauses.length > 0 && el("span", {}, hatched, "idle, paused or no data");
       // A few bursts would otherwise flatten every drop against the axis.
       const sorted = Float32Array.from(values.filter(isKnown)).sort();
       const ceiling = Math.max(4 * drive.target_mbps, 2 * sorted[Math.floor(0.95 * sorted.length)]);

@@ -1,7 +1,7 @@
 // Builds elements and formats numbers. Text only ever enters the page as a text node.
 
 const INK = "#1c2430", GREY = "#667080", BLUE = "#1f5fa8", ORANGE = "#b85c00", RED = "#9e0142";
-const DROP_FILL = "rgba(158, 1, 66, 0.12)", HATCH = "rgba(102, 112, 128, 0.3)";
+const DROP_FILL = "rgba(158, 1, 66, 0.12)", HATCH = "rgba(102, 112, 128, 0.55)";
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -1,8 +1,8 @@
 // What is painted on a chart besides its lines: drops, pauses, limits, stays and events.
 
 const STRIP_SHADES = ["#e1ebf6", "#c3d6ec", "#a9c3e2", "#7fa3cf"];
-const HATCH_TILE = el("canvas", { width: 4, height: 1 });
-Object.assign(HATCH_TILE.getContext("2d"), { fillStyle: HATCH }).fillRect(0, 0, 1.5, 1);
+const HATCH_TILE = el("canvas", { width: 6, height: 6 });
+Object.assign(HATCH_TILE.getContext("2d"), { strokeStyle: HATCH }).stroke(new Path2D("M0 6L6 0"));
 
 class Painter {
   /** In CSS pixels from the corner of the plot, and clipped to its width. */
