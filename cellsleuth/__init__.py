@@ -1,22 +1,39 @@
 """Root causes of throughput drops in 5G drive tests. This module is the whole Python API."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Coroutine, Mapping
+from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from threading import Lock
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from cellsleuth.errors import CellsleuthError, InputError, ModelError
 
 # The imports that cost time wait for the first call, so that the command line starts at once.
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
+    from langchain_core.tools import BaseTool
 
+    from cellsleuth.causes.profile import Profile
     from cellsleuth.drive.scenario import Scenario
     from cellsleuth.drive.times import DateOrder
     from cellsleuth.graphs.modes import Mode
     from cellsleuth.graphs.result import Diagnosis, OnCheck
 
-__all__ = ["CellsleuthError", "InputError", "ModelError", "diagnose", "load", "what_if"]
+__all__ = [
+    "CellsleuthError",
+    "InputError",
+    "ModelError",
+    "adiagnose",
+    "diagnose",
+    "langchain_tools",
+    "load",
+    "what_if",
+]
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_opening = Lock()
 
 
 def load(
@@ -62,15 +79,43 @@ def diagnose(
     default is the shipped model, in this process. `intent` overrules the profile, as in
     "cells may reach 5 km, ignore speed". `on_check` sees each check as it runs.
     """
-    from cellsleuth.causes.intent import with_intent
-    from cellsleuth.causes.profile import load_profile
     from cellsleuth.graphs.modes import diagnose_scenario, solver
 
-    chosen = with_intent(load_profile(None if profile is None else Path(profile)), intent)
-    if isinstance(source, str | PathLike):
-        source = load(source, threshold_mbps=chosen.target_mbps)
-    solve = solver(mode, str(model) if isinstance(model, PathLike) else model, base_url)
-    return diagnose_scenario(source, solve, chosen, on_check)
+    scenario, chosen = _prepared(source, profile, intent)
+    # Calls that start together would otherwise each load the model.
+    with _opening:
+        solve = solver(mode, str(model) if isinstance(model, PathLike) else model, base_url)
+    return diagnose_scenario(scenario, solve, chosen, on_check)
+
+
+def _on_a_thread(function: Callable[_P, _T]) -> Callable[_P, Coroutine[Any, Any, _T]]:
+    @wraps(function, assigned=("__module__", "__doc__"))
+    async def run(*arguments: _P.args, **options: _P.kwargs) -> _T:
+        from asyncio import to_thread
+
+        return await to_thread(function, *arguments, **options)
+
+    return run
+
+
+adiagnose = _on_a_thread(diagnose)
+"""`diagnose` on a worker thread, so that the event loop stays free. `on_check` runs there too."""
+
+
+def langchain_tools(
+    source: "Scenario | str | PathLike[str]",
+    *,
+    profile: str | PathLike[str] | None = None,
+    intent: str | None = None,
+) -> "list[BaseTool]":
+    """The diagnosis, every measurement and the what-if, as tools for your own agent.
+
+    They load no model. A wrong call returns a message that says how to mend it.
+    """
+    from cellsleuth.toolbox.box import Toolbox
+    from cellsleuth.toolbox.langchain import as_tools
+
+    return as_tools(Toolbox(*_prepared(source, profile, intent)))
 
 
 def what_if(scenario: "Scenario", change: str) -> "Scenario":
@@ -78,3 +123,17 @@ def what_if(scenario: "Scenario", change: str) -> "Scenario":
     from cellsleuth.causes import changes
 
     return changes.what_if(scenario, changes.parse_change(change))
+
+
+def _prepared(
+    source: "Scenario | str | PathLike[str]",
+    profile: str | PathLike[str] | None,
+    intent: str | None,
+) -> "tuple[Scenario, Profile]":
+    from cellsleuth.causes.intent import with_intent
+    from cellsleuth.causes.profile import load_profile
+
+    chosen = with_intent(load_profile(None if profile is None else Path(profile)), intent)
+    if isinstance(source, str | PathLike):
+        source = load(source, threshold_mbps=chosen.target_mbps)
+    return source, chosen

@@ -23,13 +23,13 @@ _SHUTDOWN_S = 3
 def run(arguments: Namespace) -> None:
     token = _token(arguments)
     with _bound(arguments.host, arguments.port, token) as listener:
-        service = open_service(arguments)
+        service, root = open_service(arguments)
         access = Access(
             token,
             hosts=(arguments.host.lower(), *arguments.allow_host),
             origins=tuple(origin.rstrip("/") for origin in arguments.allow_origin),
         )
-        app = create_app(service, access)
+        app = create_app(service, root, access)
         # A model that cannot be opened stops the command, not the first request.
         service.solver()
         host, port = listener.getsockname()[:2]

@@ -5,10 +5,11 @@ from argparse import Namespace
 from cellsleuth.causes.intent import with_intent
 from cellsleuth.causes.profile import load_profile
 from cellsleuth.server.capacity import Capacity
+from cellsleuth.server.root import Root
 from cellsleuth.server.service import Service
 
 
-def open_service(arguments: Namespace) -> Service:
+def open_service(arguments: Namespace) -> tuple[Service, Root]:
     profile = with_intent(load_profile(arguments.profile), arguments.intent)
     capacity = Capacity(
         upload_mb=arguments.max_upload_mb,
@@ -17,4 +18,5 @@ def open_service(arguments: Namespace) -> Service:
         workers=arguments.workers,
         waiting=arguments.max_waiting,
     )
-    return Service(profile, capacity, arguments.mode, arguments.model, arguments.base_url)
+    service = Service(profile, capacity, arguments.mode, arguments.model, arguments.base_url)
+    return service, Root(arguments.root, capacity.upload_mb)

@@ -53,10 +53,12 @@ class CheckToken:
     token: str | None = field(repr=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if self.token and scope["type"] == "http" and scope["path"] not in OPEN_PATHS:
-            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-            right = compare_digest(given.strip().encode(), self.token.encode())
-            if not (right and scheme.lower() == "bearer"):
-                message = "Send the server's token, as the header Authorization: Bearer TOKEN."
-                return await refuse(401, message)(scope, receive, send)
-        await self.app(scope, receive, send)
+        message = "Send the server's token, as the header Authorization: Bearer TOKEN."
+        await (self.app if self._admits(scope) else refuse(401, message))(scope, receive, send)
+
+    def _admits(self, scope: Scope) -> bool:
+        if not self.token or scope["type"] == "lifespan" or scope["path"] in OPEN_PATHS:
+            return True
+        scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+        right = compare_digest(given.strip().encode(), self.token.encode())
+        return right and scheme.lower() == "bearer"

@@ -2,24 +2,32 @@
 
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
+from starlette.routing import Route
 
-from cellsleuth.server import chat, scenarios, tools
+from cellsleuth.server import chat, completions, scenarios, tools
 from cellsleuth.server.access import Access, CheckSite, CheckToken
 from cellsleuth.server.intake import Intake
+from cellsleuth.server.mcp import create_mcp
 from cellsleuth.server.refusals import HANDLERS, RESPONSES
+from cellsleuth.server.root import Root
 from cellsleuth.server.service import Service
 
 ROUTERS = (
     scenarios.router,
     tools.router,
     chat.router,
+    completions.router,
 )
 
 
-def create_app(service: Service, access: Access) -> FastAPI:
+def create_app(service: Service, root: Root, access: Access) -> FastAPI:
+    # A scenario_id is all the state that a client has, so MCP needs no sessions.
+    mcp = StreamableHTTPSessionManager(create_mcp(service, root), stateless=True)
     app = FastAPI(
         title="cellsleuth",
         version=version("cellsleuth"),
@@ -28,6 +36,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
         redoc_url=None,
         # Variables that are set for some other program must not export a drive test.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        lifespan=lambda _: mcp.run(),
         exception_handlers=HANDLERS,
         generate_unique_id_function=lambda route: route.name,
         middleware=[
@@ -38,11 +47,14 @@ def create_app(service: Service, access: Access) -> FastAPI:
         ],
     )
     app.state.service = service
+    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp)))
 
     @app.get("/health")
     async def health() -> dict[str, str]:
         return {"status": "ok", "mode": service.mode}
 
+    # This only states the token in the OpenAPI document. CheckToken demands it.
+    stated = [Depends(HTTPBearer(auto_error=False))] if access.token else []
     for router in ROUTERS:
-        app.include_router(router, responses=RESPONSES)
+        app.include_router(router, responses=RESPONSES, dependencies=stated)
     return app

@@ -6,6 +6,7 @@ from cellsleuth.errors import CellsleuthError, InputError
 
 MB = 10**6
 MAX_JSON_MB = 4
+_MAX_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -27,3 +28,8 @@ class TooLargeError(InputError):
 
 class BusyError(CellsleuthError):
     """Trying again later will."""
+
+
+def worded(message: object) -> str:
+    """A message may quote a client's text, which can be long or hold half a surrogate pair."""
+    return str(message)[:_MAX_CHARACTERS].encode(errors="replace").decode()

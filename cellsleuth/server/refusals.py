@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 
 from cellsleuth.errors import CellsleuthError, InputError, ModelError, PromptTooLongError
-from cellsleuth.server.capacity import MB, BusyError, NotFoundError, TooLargeError
+from cellsleuth.server.capacity import MB, BusyError, NotFoundError, TooLargeError, worded
 
 _STATUS = {
     NotFoundError: 404,
@@ -23,7 +23,6 @@ _STATUS = {
     ModelError: 502,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
-_MAX_CHARACTERS = 1000
 
 
 class Problem(BaseModel):
@@ -39,11 +38,6 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal, "description": HTTPStatus(status).phrase}
     for status in (400, 401, 403, 404, 413, 421, 422, 429, 502)
 }
-
-
-def worded(message: object) -> str:
-    """A message may quote a client's text, which can be long or hold half a surrogate pair."""
-    return str(message)[:_MAX_CHARACTERS].encode(errors="replace").decode()
 
 
 def refusal_of(error: CellsleuthError) -> Refusal:

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response, UploadFile
@@ -31,10 +32,8 @@ class Upload(Reading):
 
     def files(self) -> dict[str, Sent]:
         # For an empty file input, a browser sends a part with no name and no content.
-        parts = {role: getattr(self, role) for role in ROLES}
-        return {
-            r: Sent(p.filename, p.file) for r, p in parts.items() if p and (p.filename or p.size)
-        }
+        parts = {role: part for role in ROLES if (part := getattr(self, role))}
+        return {r: Sent(p.filename, p.file) for r, p in parts.items() if p.filename or p.size}
 
 
 Uploaded = Annotated[Upload, Form(media_type="multipart/form-data")]
@@ -79,8 +78,9 @@ async def _document(service: Service, box: Toolbox) -> Response:
 
 
 async def _events(service: Service, job: Job[Progress, Diagnosis]) -> AsyncIterator[bytes]:
-    async for step in job.steps():
-        yield format_sse_event(event="progress", data_str=step.model_dump_json())
+    async with aclosing(job.steps()) as steps:
+        async for step in steps:
+            yield format_sse_event(event="progress", data_str=step.model_dump_json())
     try:
         event, data = "diagnosis", await _one_line(service, await job.result)
     except CellsleuthError as error:

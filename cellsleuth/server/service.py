@@ -1,6 +1,7 @@
 """What the server does, whichever protocol asks."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import aclosing
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -87,11 +88,24 @@ class Service:
 
     def diagnose(self, box: Toolbox) -> Job[Progress, Diagnosis]:
         """A scenario is diagnosed once. Asking again gives that result, with no progress."""
-        return Job(self.inference, lambda tell: _diagnosed(box, tell))
+        workers = self.measuring if box.is_diagnosed else self.inference
+        return Job(workers, lambda tell: _diagnosed(box, tell))
 
-    async def call(self, box: Toolbox, name: str, arguments: Mapping[str, Any]) -> Answer:
+    async def call(
+        self,
+        box: Toolbox,
+        name: str,
+        arguments: Mapping[str, Any],
+        on_drop: Callable[[int, int], Awaitable[None]] | None = None,
+    ) -> Answer:
+        """`on_drop` gets the number of each drop that a diagnosis begins, and their count."""
         if name == "diagnose":
-            await self.diagnose(box).result
+            job = self.diagnose(box)
+            async with aclosing(job.steps()) as steps:
+                async for step in steps:
+                    if on_drop and step.tool is None:
+                        await on_drop(step.drop, step.drop_count)
+            await job.result
         return await self.measuring.run(lambda: call(box, name, arguments))
 
 

@@ -1,7 +1,7 @@
 """Runs blocking work on a bounded pool, so that the event loop always answers."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from threading import BoundedSemaphore
 from typing import Generic, TypeVar
@@ -38,7 +38,7 @@ class Job(Generic[Step, T]):
         self.result = workers.run(lambda: work(self._tell))
         self.result.add_done_callback(lambda _: self._steps.put_nowait(None))
 
-    async def steps(self) -> AsyncIterator[Step]:
+    async def steps(self) -> AsyncGenerator[Step, None]:
         try:
             while (step := await self._steps.get()) is not None:
                 yield step

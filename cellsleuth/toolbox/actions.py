@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError, create_model
 
@@ -12,6 +12,8 @@ from cellsleuth.errors import InputError, first_problem
 from cellsleuth.toolbox import lookups, verdicts
 from cellsleuth.toolbox.box import Answer, DropNumber, Toolbox
 from cellsleuth.tools.schema import arguments_model, signature_model
+
+Arguments = TypeVar("Arguments", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,20 @@ ACTIONS = {a.name: a for a in (*map(_declared, _GENERAL), *map(_measuring, CAUSE
 
 def call(box: Toolbox, name: str, arguments: Mapping[str, Any]) -> Answer:
     """A call that is wrong raises an InputError that says how to mend it."""
-    action = ACTIONS.get(name)
-    if action is None:
-        raise InputError(f"There is no tool {name[:50]}. The tools are {', '.join(ACTIONS)}.")
-    try:
-        checked = action.arguments.model_validate(arguments)
-    except ValidationError as error:
-        names = ", ".join(action.arguments.model_fields)
-        raise InputError(f"{first_problem(error)[:300]}. {name} takes {names}.") from None
+    action = action_named(name)
+    checked = checked_arguments(name, action.arguments, arguments)
     return action.function(box, **checked.model_dump(exclude_none=True))
+
+
+def action_named(name: str) -> Action:
+    if name not in ACTIONS:
+        raise InputError(f"There is no tool {name[:50]}. The tools are {', '.join(ACTIONS)}.")
+    return ACTIONS[name]
+
+
+def checked_arguments(name: str, model: type[Arguments], given: Mapping[str, Any]) -> Arguments:
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        names = ", ".join(model.model_fields)
+        raise InputError(f"{first_problem(error)[:300]}. {name} takes {names}.") from None

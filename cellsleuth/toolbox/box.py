@@ -53,12 +53,12 @@ class _Once:
 
     def __init__(self) -> None:
         self._lock = Lock()
-        self._kept: Diagnosis | None = None
+        self.kept: Diagnosis | None = None
 
     def get(self, make: Callable[[], Diagnosis]) -> Diagnosis:
         with self._lock:
-            self._kept = self._kept or make()
-            return self._kept
+            self.kept = self.kept or make()
+            return self.kept
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,10 @@ class Toolbox:
     @property
     def diagnosis(self) -> Diagnosis:
         return self.diagnose()
+
+    @property
+    def is_diagnosed(self) -> bool:
+        return self._diagnosis.kept is not None
 
     def diagnose(
         self,

@@ -33,13 +33,8 @@ def add_mcp(command: ArgumentParser) -> None:
         ("--max-waiting", Capacity.waiting, "requests in a queue"),
         ("--workers", Capacity.workers, "diagnoses at a time"),
     ):
-        add(
-            option,
-            type=positive,
-            default=default,
-            metavar="N",
-            help=f"{purpose} (default: {default})",
-        )
+        purpose += " (default: %(default)s)"
+        add(option, type=positive, default=default, metavar="N", help=purpose)
 
 
 def _port(text: str) -> int:
