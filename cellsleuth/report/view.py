@@ -123,11 +123,11 @@ def _transcript(verdict: Verdict) -> list[tuple[str, str]]:
     messages = verdict.messages
     results = {getattr(message, "tool_call_id", ""): str(message.text) for message in messages}
     first = next((i for i, message in enumerate(messages) if message.type == "ai"), len(messages))
-    lines = []
+    lines: list[tuple[str, str]] = []
     for message in messages[first:]:
         if message.type != "tool" and message.text.strip():
             lines.append(("The model" if message.type == "ai" else "The verifier", message.text))
         for call in getattr(message, "tool_calls", ()):
             arguments = ", ".join(f"{name}={value}" for name, value in call["args"].items())
             lines.append((f"{call['name']}({arguments})", results.get(call["id"], "not run")))
-    return [(speaker, str(text)) for speaker, text in lines]
+    return lines

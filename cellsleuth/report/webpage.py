@@ -32,19 +32,19 @@ def as_html(drives: Sequence[Drive]) -> str:
     data = view_json(drives).replace("<", r"\u003c")
     body = f'<main id="report"></main>\n<script type="application/json" id="view">{data}</script>'
     name = drives[0].name if len(drives) == 1 else f"{len(drives)} drives"
-    return webpage(f"{name}: throughput drops", body, ("standalone.js",))
+    return webpage(f"{name}: throughput drops", body, (ASSETS / "standalone.js",))
 
 
-def webpage(title: str, body: str, assets: tuple[str, ...], connect: str = "'none'") -> str:
+def webpage(title: str, body: str, assets: tuple[Path, ...], connect: str = "'none'") -> str:
     """The body, with the shared scripts and styles and then the named ones."""
-    script, style = _joined(assets, ".js"), _joined(assets, ".css")
+    script, style = _code(assets)
     url, origin = tile_server()
     policy = (
         f"default-src 'none'; script-src {_hashed(script)}; style-src {_hashed(style)}; "
         f"img-src data: {origin}; connect-src {connect}; base-uri 'none'; form-action 'none'"
     )
     tiles = escape(json.dumps({"url": url, "host": origin.partition("//")[2]}))
-    return Template(asset("document.html")).substitute(
+    return Template(asset(ASSETS / "document.html")).substitute(
         title=escape(title), policy=policy, tiles=tiles, style=style, script=script, body=body
     )
 
@@ -58,16 +58,19 @@ def tile_server() -> tuple[str, str]:
     return url, origin[0]
 
 
-def asset(name: str) -> str:
-    return (ASSETS / name).read_text(encoding="utf-8")
+def asset(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
 
 
 @cache
-def _joined(assets: tuple[str, ...], suffix: str) -> str:
-    names = (*_SHARED, *assets)
-    licences = [f"/*\n{asset(n)}*/" for n in names if n.endswith("LICENSE") and suffix == ".js"]
-    strict = ['"use strict";'] * (suffix == ".js")
-    return "\n".join([*strict, *licences, *(asset(n) for n in names if n.endswith(suffix))])
+def _code(assets: tuple[Path, ...]) -> tuple[str, str]:
+    """The one script and the one style sheet."""
+    paths = (*(ASSETS / name for name in _SHARED), *assets)
+    licences, script, style = (
+        "\n".join(asset(path) for path in paths if path.suffix == suffix)
+        for suffix in (".LICENSE", ".js", ".css")
+    )
+    return f'"use strict";\n/*\n{licences}*/\n{script}', style
 
 
 def _hashed(code: str) -> str:

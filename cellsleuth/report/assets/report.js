@@ -1,6 +1,6 @@
 // Puts a report together, and links the map, the charts and the chosen drop.
 
-/** Fills `root`, tells `onSelect` of each chosen drop, and returns a function that clears it all. */
+/** Fills `root`, and tells `onSelect` of each chosen drop. */
 function showReport(root, view, onSelect = () => {}) {
   const drops = view.drives.flatMap((drive) =>
     drive.drops.map((drop, i) => Object.assign(drop, { drive, number: i + 1 })));
@@ -16,17 +16,18 @@ function showReport(root, view, onSelect = () => {}) {
     current = { data, ...showDrive(stage, new Drive(data), onSelect) };
   }
 
-  function jump(drop) {
+  function select(drop) {
     open(drop.drive);
     current.select(drop);
-    stage.scrollIntoView();
   }
+
+  const jump = (drop) => (select(drop), stage.scrollIntoView());
 
   root.classList.add("report");
   refill(root, summary(view, drops, jump),
     view.drives.length > 1 && el("label", { class: "chooser" }, "Drive ", chooser), stage);
   open(view.drives[0]);
-  return () => (current.destroy(), root.replaceChildren());
+  return { select, destroy: () => current.destroy() };
 }
 
 function showDrive(stage, drive, onSelect) {
