@@ -1,6 +1,6 @@
 """Chooses the chat model from the user's options. Only a base URL leads off this machine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,13 +19,24 @@ class Model:
 
 
 @lru_cache(maxsize=2)
-def open_model(name: str | None = None, base_url: str | None = None, tools: bool = True) -> Model:
+def open_model(
+    name: str | None = None, base_url: str | None = None, tools: bool = True, retries: int = 1
+) -> Model:
     """`name` is a folder, "shipped", "base", or a model on the server."""
     if base_url is not None:
         from cellsleuth.agent.remote import server_chat
 
-        return Model(server_chat(base_url, name))
+        return Model(server_chat(base_url, name, retries))
     return embedded_model(named_checkpoint(default_name(tools) if name is None else name))
+
+
+def sampling(model: Model, temperature: float, seed: int, max_tokens: int | None) -> Model:
+    settings: dict[str, object] = {"temperature": temperature, "seed": seed} if temperature else {}
+    if max_tokens:
+        limit = {"max_tokens": max_tokens}
+        # ChatOpenAI would send it as max_completion_tokens, which not every server reads.
+        settings |= {"extra_body": limit} if hasattr(model.chat, "extra_body") else limit
+    return replace(model, chat=model.chat.model_copy(update=settings))
 
 
 def default_name(tools: bool) -> str:

@@ -33,6 +33,10 @@ class Weights:
                 "layers. Merge it with peft, and pass the merged folder."
             )
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._shards)
+
     def __contains__(self, name: str) -> bool:
         return name in self._shards
 

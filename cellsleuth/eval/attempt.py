@@ -9,7 +9,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, LLMResult
 
-from cellsleuth.agent.models import Model, embedded_model, named_checkpoint
+from cellsleuth.agent.models import Model, embedded_model, named_checkpoint, sampling
 from cellsleuth.agent.replies import spoken, with_tool_calls
 from cellsleuth.agent.template import as_chat
 from cellsleuth.errors import ModelError
@@ -28,15 +28,9 @@ class Attempt(BaseCallbackHandler):
     def __init__(self, row: Row, sample: int, base_url: str | None) -> None:
         self._replies: list[AIMessage] = []
         self._has_tools = row.mode == "agent"
-        settings: dict[str, object] = {"callbacks": [self]}
-        if row.temperature:
-            settings |= {"temperature": row.temperature, "seed": row.seed + sample}
-        if row.max_tokens:
-            limit = {"max_tokens": row.max_tokens}
-            # ChatOpenAI would send it as max_completion_tokens, which not every server reads.
-            settings |= {"extra_body": limit} if row.server else limit
         shared = _shared_model(row, base_url)
-        self.model = replace(shared, chat=shared.chat.model_copy(update=settings))
+        model = sampling(shared, row.temperature, row.seed + sample, row.max_tokens)
+        self.model = replace(model, chat=model.chat.model_copy(update={"callbacks": [self]}))
 
     def on_llm_end(self, response: LLMResult, **kwargs: Any) -> None:
         generation = response.generations[0][0]

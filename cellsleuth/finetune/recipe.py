@@ -38,7 +38,8 @@ def read_recipe(path: Path | None, options: Mapping[str, object]) -> Recipe:
     """An option that is not None overrules the file."""
     given = {name: options[name] for name in Recipe.model_fields if options.get(name) is not None}
     try:
-        return Recipe(**(tomllib.loads(read_text(path, limit_mb=1)) if path else {}) | given)
+        stated = tomllib.loads(read_text(path, limit_mb=1)) if path else {}
+        return Recipe.model_validate(stated | given)
     except ValidationError as error:
         raise InputError(f"In the training settings, {first_problem(error)}.") from None
     except (ValueError, RecursionError) as error:

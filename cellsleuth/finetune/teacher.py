@@ -1,56 +1,69 @@
-"""The chain as a chat model: it makes the calls and gives the answer that a student should."""
+"""The chain as a teacher: it gives the answer that a student should, and repairs its mistakes."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from langchain_core.callbacks import CallbackManagerForLLMRun
-from langchain_core.language_models import BaseChatModel, LanguageModelInput
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
-from langchain_core.runnables import Runnable
-from pydantic import SkipValidation
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from cellsleuth.agent.prompts import NO_CAUSE
 from cellsleuth.agent.replies import new_call
+from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
 from cellsleuth.causes.chain import Chain
+from cellsleuth.causes.explain import sentence, symptom
+from cellsleuth.finetune.attempts import Rejected, Speaker, Style, as_trace, attempt, objected_at
+from cellsleuth.finetune.lessons import Lesson, chains_cause
+from cellsleuth.finetune.prompts import WRONG
+from cellsleuth.finetune.traces import Trace
 from cellsleuth.tools.declare import Measurement
 
 CALLS_PER_TURN = 3
 
 
-class Teacher(BaseChatModel):
-    """With a student, the student speaks until the verifier objects, and the teacher after that."""
-
-    chain: SkipValidation[Chain]
-    student: BaseChatModel | None = None
-
-    @property
-    def _llm_type(self) -> str:
-        return "cellsleuth-teacher"
-
-    def bind_tools(
-        self, tools: Sequence[Any], **kwargs: Any
-    ) -> Runnable[LanguageModelInput, AIMessage]:
-        return self.bind(tools=tools)
-
-    def _generate(
-        self,
-        messages: list[BaseMessage],
-        stop: list[str] | None = None,
-        run_manager: CallbackManagerForLLMRun | None = None,
-        tools: Sequence[Any] = (),
-        **kwargs: Any,
-    ) -> ChatResult:
-        if self.student and objected_at(messages) is None:
-            reply = self.student.bind_tools(tools).invoke(messages)
-        else:
-            reply = _next_turn(self.chain, messages)
-        return ChatResult(generations=[ChatGeneration(message=reply)])
+def taught(lesson: Lesson, style: Style) -> list[Trace]:
+    chain = lesson.chain
+    if chains_cause(chain) != lesson.cause:
+        raise Rejected("the chain gives another cause than the label")
+    if not chain.candidates() or (style == "plain" and lesson.cause == UNDETERMINED):
+        raise Rejected("there is no cause to choose")
+    if style == "plain":
+        messages: Sequence[BaseMessage] = HumanMessage(chain.scenario.question), _analysis(lesson)
+    else:
+        teacher = Speaker(reply=lambda messages, _: _next_turn(chain, messages))
+        messages = attempt(lesson, style, teacher).messages
+    return [as_trace(lesson, style, "taught", messages)]
 
 
-def objected_at(messages: Sequence[BaseMessage]) -> int | None:
-    """The position of the first user turn after the briefing."""
-    return next((i for i, m in enumerate(messages) if i > 1 and m.type == "human"), None)
+def corrected(lesson: Lesson, style: Style, student: BaseChatModel, name: str) -> list[Trace]:
+    """A mistake gives two traces: itself with its repair, and the case done right at once."""
+    right = taught(lesson, style)
+    messages = (_repaired_calls if style == "tools" else _repaired_text)(lesson, student)
+    if objected_at(messages) is None:
+        raise Rejected("the student made no mistake")
+    return [as_trace(lesson, style, "reflected", messages, student=name, attempts=2), *right]
+
+
+def _repaired_calls(lesson: Lesson, student: BaseChatModel) -> Sequence[BaseMessage]:
+    def reply(messages: list[BaseMessage], tools: Sequence[Any]) -> BaseMessage:
+        if objected_at(messages) is None:
+            return student.bind_tools(tools).invoke(messages)
+        return _next_turn(lesson.chain, messages)
+
+    verdict = attempt(lesson, "tools", Speaker(reply=reply))
+    if verdict.decided_by == "rules":
+        raise Rejected("the student used up the turns")
+    return verdict.messages
+
+
+def _repaired_text(lesson: Lesson, student: BaseChatModel) -> Sequence[BaseMessage]:
+    verdict = attempt(lesson, "plain", student)
+    if verdict.first_cause == lesson.cause:
+        return verdict.messages
+    chosen = BY_NAME.get(verdict.first_cause or "")
+    check = lesson.chain.check(chosen or BY_NAME[lesson.cause])
+    step = "weighed the causes" if check.status == "holds" else f"checked {check.cause.title}"
+    repair = f"I went wrong where I {step}.\n{_analysis(lesson).text}"
+    return [*verdict.messages, HumanMessage(WRONG), AIMessage(repair)]
 
 
 def _next_turn(chain: Chain, messages: list[BaseMessage]) -> AIMessage:
@@ -71,3 +84,14 @@ def _next_turn(chain: Chain, messages: list[BaseMessage]) -> AIMessage:
     if waiting:
         return AIMessage("", tool_calls=[new_call(name, {}) for name in waiting[:CALLS_PER_TURN]])
     return AIMessage(f"No limit is crossed. \\boxed{{{NO_CAUSE}}}")
+
+
+def _analysis(lesson: Lesson) -> AIMessage:
+    chain, cause = lesson.chain, BY_NAME[lesson.cause]
+    outcomes = {"holds": "holds", "ruled_out": "is ruled out", "unknown": "cannot be checked"}
+    checks = map(chain.check, chain.candidates()[: chain.candidates().index(cause) + 1])
+    steps = [f"- {chain.label(c.cause)} {outcomes[c.status]}: {c.finding}." for c in checks]
+    ending = f"Identification: {sentence(cause.title)} \\boxed{{{chain.label(cause)}}}"
+    return AIMessage(
+        "\n".join([f"Data analysis: {symptom(chain)}", "Root cause analysis:", *steps, ending])
+    )

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError, field_validator
 from cellsleuth.errors import InputError, first_problem
 from cellsleuth.files import read_text
 
-Kind = Literal["taught", "condensed", "reflected", "chat"]
+Kind = Literal["taught", "raw", "condensed", "reflected", "chat"]
 
 
 class Provenance(BaseModel):

@@ -11,7 +11,8 @@ from datasets import Dataset
 from peft import LoraConfig, PeftModel, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 from transformers import AutoModelForCausalLM, AutoTokenizer, TrainerState, set_seed
-from trl import SFTConfig, SFTTrainer
+from trl.trainer.sft_config import SFTConfig
+from trl.trainer.sft_trainer import SFTTrainer
 
 from cellsleuth.agent.checkpoint import Checkpoint
 from cellsleuth.errors import ModelError
@@ -94,7 +95,7 @@ def fit(
         per_device_train_batch_size=1,
         per_device_eval_batch_size=1,
         gradient_accumulation_steps=recipe.batch_size,
-        gradient_checkpointing=on_cuda(recipe),
+        activation_checkpointing=on_cuda(recipe),
         # A few lengths let the CPU reuse its compiled kernels.
         pad_to_multiple_of=16,
         max_length=None,
@@ -125,7 +126,7 @@ def fit(
         trainer.train(resume_from_checkpoint=_last_whole_checkpoint(work))
         if held_out and not any("eval_loss" in e for e in trainer.state.log_history[-2:]):
             trainer.evaluate()
-    history = trainer.state.log_history
+    history: list[dict[str, Any]] = trainer.state.log_history
     return Losses(*({e["step"]: e[k] for e in history if k in e} for k in ("loss", "eval_loss")))
 
 

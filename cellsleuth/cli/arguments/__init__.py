@@ -24,8 +24,9 @@ def parser() -> ArgumentParser:
         ("eval", "answer a dataset of questions, and score the answers", evaluation.add_eval),
         ("learn", "learn the chain's limits and order from labelled drops", diagnosis.add_learn),
         ("simulate", "write drives with known faults", diagnosis.add_simulate),
-        ("traces", "write training conversations from simulated drives", finetuning.add_traces),
+        ("traces", "write training conversations", finetuning.add_traces),
         ("train", "train a LoRA adapter on traces", finetuning.add_train),
+        ("export", "write an adapter for peft, vLLM and llama.cpp", finetuning.add_export),
     ):
         add_arguments(commands.add_parser(name, help=purpose, description=purpose))
     return root

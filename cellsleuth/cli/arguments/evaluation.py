@@ -2,15 +2,21 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cellsleuth.cli.arguments.shared import MODES, SCHEDULER, add_chain, natural, positive
+from cellsleuth.cli.arguments.shared import (
+    MAX_CONCURRENCY,
+    MODES,
+    SCHEDULER,
+    add_chain,
+    natural,
+    positive,
+    temperature,
+    up_to,
+)
 
 MAX_SAMPLES = 256
-MAX_CONCURRENCY = 256
-MAX_TEMPERATURE = 2
 
 _ROW = re.compile(rf"(?:([^:=]+)=)?({'|'.join(MODES)})(?::(.+))?")
 
@@ -30,13 +36,13 @@ def add_eval(command: ArgumentParser) -> None:
     add_chain(command, "the chain's order and limits")
     add("--randomize", action="store_true", help="shuffle the options, their labels and the tables")
     add("--seed", type=natural, default=0, help="for --randomize and sampling (default: 0)")
-    add("--samples", type=_up_to(MAX_SAMPLES), default=1, metavar="K", help="answers a question")
-    add("--temperature", type=_temperature, default=0.0, metavar="T", help="default: 0")
+    add("--samples", type=up_to(MAX_SAMPLES), default=1, metavar="K", help="answers a question")
+    add("--temperature", type=temperature, default=0.0, metavar="T", help="default: 0")
     add("--max-tokens", type=positive, metavar="N", help="the longest reply")
     add = command.add_mutually_exclusive_group().add_argument
     add("--scheduler", **SCHEDULER)
     at_once = "cases at a time (default: 1)"
-    add("--concurrency", type=_up_to(MAX_CONCURRENCY), default=1, metavar="N", help=at_once)
+    add("--concurrency", type=up_to(MAX_CONCURRENCY), default=1, metavar="N", help=at_once)
 
 
 def _modes(text: str) -> list[str]:
@@ -52,18 +58,3 @@ def _row(text: str) -> tuple[str, str | None, str | None]:
     if not row or (row[2] == "rules" and row[3]):
         raise ArgumentTypeError(f"{text} is not a row such as rules, plain:base or mine=agent:DIR")
     return row[2], row[3], row[1]
-
-
-def _up_to(most: int) -> Callable[[str], int]:
-    def count(text: str) -> int:
-        if positive(text) > most:
-            raise ArgumentTypeError(f"{text} is over the limit of {most}")
-        return int(text)
-
-    return count
-
-
-def _temperature(text: str) -> float:
-    if not re.fullmatch(r"\d*\.?\d+", text) or float(text) > MAX_TEMPERATURE:
-        raise ArgumentTypeError(f"{text} is not a number from 0 to {MAX_TEMPERATURE}")
-    return float(text)

@@ -1,10 +1,14 @@
 """The arguments that several commands take."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 MODES = "agent", "plain", "rules"
+MAX_CONCURRENCY = 256
+MAX_TEMPERATURE = 2
 SCHEDULER: dict[str, Any] = {
     "metavar": "ADDRESS",
     "help": "run on a Dask scheduler, as in tcp://127.0.0.1:8786",
@@ -62,3 +66,18 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise ArgumentTypeError(f"{text} is not a whole number of 1 or more")
     return int(text)
+
+
+def up_to(most: int) -> Callable[[str], int]:
+    def count(text: str) -> int:
+        if positive(text) > most:
+            raise ArgumentTypeError(f"{text} is over the limit of {most}")
+        return int(text)
+
+    return count
+
+
+def temperature(text: str) -> float:
+    if not re.fullmatch(r"\d*\.?\d+", text) or float(text) > MAX_TEMPERATURE:
+        raise ArgumentTypeError(f"{text} is not a number from 0 to {MAX_TEMPERATURE}")
+    return float(text)

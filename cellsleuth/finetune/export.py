@@ -1,0 +1,88 @@
+"""Writes a trained adapter in the forms that servers load."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from safetensors import safe_open
+from safetensors.numpy import save_file
+
+from cellsleuth.agent.checkpoint import CARD, Checkpoint
+from cellsleuth.agent.weights import ADAPTER_WEIGHTS, Weights
+from cellsleuth.errors import InputError
+from cellsleuth.files import write_text
+from cellsleuth.finetune.gguf_file import can_write_gguf, write_gguf
+
+_OF_ADAPTER = "adapter_config.json", ADAPTER_WEIGHTS, CARD
+_OF_MODEL = (
+    "config.json",
+    "generation_config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "model.safetensors.index.json",
+    CARD,
+)
+_README = """\
+---
+base_model: {base}
+pipeline_tag: text-generation
+tags: [cellsleuth, 5g, root-cause-analysis]
+---
+
+# A cellsleuth model
+
+A LoRA fine-tune of {base}, whose licence applies. It finds the root cause of a throughput drop in a
+5G drive test under cellsleuth's prompts and tools, and is no general assistant.
+
+Causes that it was trained on: {causes}.
+
+| Round | Traces | From | Tokens |
+|---|---|---|---|
+{rounds}
+"""
+
+
+def export(checkpoint: Checkpoint, out: Path) -> None:
+    """Into `adapter`, `merged` and, for a tokenizer that is known here, `model.gguf`."""
+    if checkpoint.adapter is None:
+        raise InputError(f"{checkpoint.base} is not an adapter. Name a folder that train wrote.")
+    if out.exists():
+        raise InputError(f"{out} exists. Delete it, or choose another --out.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
+        draft = Path(scratch, "export")
+        for folder, names in ((draft / "adapter", _OF_ADAPTER), (draft / "merged", _OF_MODEL)):
+            write_text(folder / "chat_template.jinja", checkpoint.chat_template)
+            write_text(folder / "README.md", _readme(checkpoint))
+            for source in filter(Path.exists, map(checkpoint.file, names)):
+                shutil.copyfile(source, folder / source.name)
+        _write_merged(checkpoint, draft / "merged")
+        if can_write_gguf(checkpoint):
+            write_gguf(checkpoint, draft / "model.gguf")
+        draft.rename(out)
+
+
+def _write_merged(checkpoint: Checkpoint, folder: Path) -> None:
+    """In float16, which keeps three more bits of a small update than bfloat16."""
+    weights = Weights(checkpoint)
+    for shard in checkpoint.weight_files:
+        names = safe_open(shard, framework="numpy").keys()
+        tensors = {name: weights[name].astype("f2") for name in names}
+        save_file(tensors, folder / shard.name, metadata={"format": "pt"})
+        # safetensors writes for its owner alone.
+        shutil.copymode(folder / "README.md", folder / shard.name)
+
+
+def _readme(checkpoint: Checkpoint) -> str:
+    card, base = checkpoint.settings(CARD), checkpoint.settings("adapter_config.json")
+    name = base["base_model_name_or_path"]
+    rounds = [
+        f"| {number} | {', '.join(f'{n} {kind}' for kind, n in done['traces'].items())} "
+        f"| {', '.join(done.get('sources', ()))} | {done['tokens']} |"
+        for number, done in enumerate(card.get("rounds", ()), start=1)
+    ]
+    return _README.format(
+        base=Path(name).name if Path(name).is_absolute() else name,
+        causes=", ".join(card.get("causes", ())) or "not recorded",
+        rounds="\n".join(rounds),
+    )

@@ -1,0 +1,64 @@
+"""What a trace must pass: a second model's vote, the leak checks, de-duplication and balance."""
+
+import hashlib
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from langchain_core.language_models import BaseChatModel
+
+from cellsleuth.agent.boxes import last_box
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.finetune.attempts import Rejected, Style, attempt
+from cellsleuth.finetune.lessons import Lesson
+from cellsleuth.finetune.traces import Trace
+
+_TOLD = re.compile(
+    r"ground.truth|(given|provided|expected|labell?ed|known) (answer|label)"
+    r"|(answer|label) (is|was) (given|provided)|(I was|we were|I am|we are) told"
+    r"|you (said|told me|pointed out)|(my|the) (previous|earlier|first|last) (answer|attempt)",
+    re.IGNORECASE,
+)
+
+
+def vote(lesson: Lesson, style: Style, voters: Sequence[BaseChatModel]) -> str:
+    """More than half of the second model's first answers must be right."""
+    right = sum(attempt(lesson, style, voter).first_cause == lesson.cause for voter in voters)
+    if 2 * right <= len(voters):
+        raise Rejected("the vote went against it")
+    return f"{right}/{len(voters)}"
+
+
+def check_answer_leak(trace: Trace) -> None:
+    """A student must not learn to copy the answer, or to lean on feedback that it will not get."""
+    final = trace.messages[-1]["content"]
+    prompts = [turn["content"] for turn in trace.messages if turn["role"] in ("user", "tool")]
+    if _TOLD.search(final) or last_box(final) in map(last_box, prompts):
+        raise Rejected("it leaks the answer")
+
+
+def fingerprints(scenario: Scenario) -> set[bytes]:
+    """Two questions are one case if they share their throughputs, or their time and place."""
+    log = scenario.log
+    start = f"{log.time_s[0]:.0f} {log.latitude[0]:.4f} {log.longitude[0]:.4f}"
+    rates = hashlib.sha256(log.throughput_mbps.round(1).tobytes()).digest()
+    return {rates} if "nan" in start else {rates, start.encode()}
+
+
+def distinct(traces: Iterable[Trace]) -> list[Trace]:
+    first: dict[str, Trace] = {}
+    for trace in traces:
+        first.setdefault(json.dumps(trace.messages), trace)
+    return list(first.values())
+
+
+def balanced(traces: Sequence[Trace]) -> list[Trace]:
+    """Each cause keeps as many of its first cases as the rarest has."""
+    causes = {trace.case: trace.cause for trace in traces}
+    fewest = min(Counter(causes.values()).values(), default=0)
+    kept: dict[str | None, set[str]] = defaultdict(set)
+    for case, cause in causes.items():
+        if len(kept[cause]) < fewest:
+            kept[cause].add(case)
+    return [trace for trace in traces if trace.case in kept[trace.cause]]

@@ -1,0 +1,79 @@
+"""The cases that traces are made from: a drop, its chain and its true cause."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from random import Random
+
+import numpy as np
+
+from cellsleuth.causes.catalogue import UNDETERMINED
+from cellsleuth.causes.chain import Chain, build_chain
+from cellsleuth.causes.learn import Labelled
+from cellsleuth.causes.profile import Profile
+from cellsleuth.drive.drops import find_drops
+from cellsleuth.drive.log import FIELDS, Log
+from cellsleuth.drive.question import read_question
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.finetune.cases import training_seed, varied_case
+from cellsleuth.simulate.drives import simulate
+from cellsleuth.simulate.write import CLASSIC, as_question
+
+SIMULATED = "simulated"
+QUESTION_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Lesson:
+    id: str
+    source: str
+    chain: Chain
+    cause: str
+
+
+Lessons = dict[str, Callable[[], Lesson]]
+"""By ID. A lesson is made only when it is needed, so that a run resumes at once."""
+
+
+def chains_cause(chain: Chain) -> str:
+    cause = chain.verdict([chain.check(candidate) for candidate in chain.candidates()])
+    return cause.name if cause else UNDETERMINED
+
+
+def simulated_drops(seed: int, number: int) -> Lessons:
+    def lesson(index: int) -> Lesson:
+        chain = varied_case(seed, index)
+        return Lesson(f"{seed}-{index}", SIMULATED, chain, chains_cause(chain))
+
+    return {f"{seed}-{index}": partial(lesson, index) for index in range(number)}
+
+
+def simulated_questions(seed: int, number: int, profile: Profile) -> Lessons:
+    """C1 to C8 in turn, each drawn until the question's few rows show it."""
+
+    def lesson(index: int) -> Lesson:
+        random, fault = Random(f"question {seed} {index}"), CLASSIC[index % len(CLASSIC)]
+        drawn = (_as_asked(simulate(training_seed(random), fault), profile) for _ in count())
+        chain = next(chain for chain in drawn if chains_cause(chain) == fault)
+        return Lesson(f"question-{seed}-{index}", SIMULATED, chain, fault)
+
+    return {f"question-{seed}-{index}": partial(lesson, index) for index in range(number)}
+
+
+def labelled_lessons(name: str, cases: list[Labelled], profile: Profile) -> Lessons:
+    def lesson(id_: str, case: Labelled) -> Lesson:
+        return Lesson(id_, name, build_chain(case.scenario, case.drop, profile), case.cause)
+
+    named = {f"{name}-{number}": case for number, case in enumerate(cases, start=1)}
+    return {id_: partial(lesson, id_, case) for id_, case in named.items()}
+
+
+def _as_asked(scenario: Scenario, profile: Profile) -> Chain:
+    log = scenario.log
+    last_low = np.flatnonzero(log.throughput_mbps < scenario.threshold_mbps)[-1]
+    # The rows after a drop show whether another cell does better.
+    end = max(min(last_low + 4, log.time_s.size), QUESTION_ROWS)
+    rows = {name: getattr(log, name)[end - QUESTION_ROWS : end] for name in FIELDS}
+    asked = read_question(as_question(replace(scenario, log=Log(**rows))))
+    return build_chain(asked, find_drops(asked)[0], profile)
