@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 
-from cellsleuth.server import chat, completions, scenarios, tools
+from cellsleuth.server import chat, completions, page, scenarios, tools
 from cellsleuth.server.access import Access, CheckSite, CheckToken
 from cellsleuth.server.intake import Intake
 from cellsleuth.server.mcp import create_mcp
@@ -22,6 +22,7 @@ ROUTERS = (
     tools.router,
     chat.router,
     completions.router,
+    page.router,
 )
 
 

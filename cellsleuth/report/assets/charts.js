@@ -58,7 +58,7 @@ class Charts {
     };
     return [{
       title: "Handovers", read,
-      keys: [`| ${counted(series.handovers_s.length, "change")} of serving cell`, ...(events.length ? EVENT_KEY : [])]
+      keys: [`| ${counted(series.handovers_s.length, "change")} of serving cell in the drive`, ...(events.length ? EVENT_KEY : [])]
         .map((key) => el("span", {}, key)),
       lines: [{ values: drive.times.map(() => null) }], yRange: [-labels.length, 0],
       yAxis: { splits: () => labels.map((_, i) => -i - 0.45), values: () => labels, grid: { show: false } },

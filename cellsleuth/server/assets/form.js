@@ -2,11 +2,11 @@
 
 const ROLE_WORDS = { config: /config|settings/i, signaling: /signall?ing|events/i, cells: /cells?(?![a-z])|sites|engineering/i };
 
-/** A log and pasted text exclude each other, so the later one replaces the earlier. */
+/** A log replaces pasted text. A question has its own tables, so it replaces every file. */
 function watchForm(form, onDropped) {
   const { file, text } = form.elements;
   file.addEventListener("change", () => (text.value = ""));
-  text.addEventListener("input", () => (file.value = ""));
+  text.addEventListener("input", () => form.querySelectorAll("[type=file]").forEach((field) => (field.value = "")));
   // A file that lands on one field goes there, by the browser's own handling.
   const ours = (event) => event.dataTransfer.types.includes("Files") && event.target.type !== "file";
   addEventListener("dragover", (event) => ours(event) && event.preventDefault());
