@@ -12,12 +12,14 @@ from pydantic import BaseModel, Field
 
 from cellsleuth.server.capacity import NotFoundError
 from cellsleuth.server.dependencies import Served
-from cellsleuth.server.replies import Reply, reply_to
+from cellsleuth.server.replies import reply_to
 from cellsleuth.server.scenarios import EVENTS
 from cellsleuth.server.store import new_id
 
 MODEL = "cellsleuth"
 _CARD = {"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}
+# Harnesses expect these. Code reads the message and writes the reply, so neither has tokens.
+_USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
 router = APIRouter(prefix="/v1", tags=["OpenAI"])
 
@@ -77,28 +79,20 @@ async def complete(service: Served, asked: Completion) -> Response:
         data = [*(json.dumps(head | chunk) for chunk in _chunks(asked, reply)), "[DONE]"]
         events = b"".join(format_sse_event(data_str=item) for item in data)
         return Response(events, media_type="text/event-stream")
-    choices = _choices(asked, "stop", message={"role": "assistant", "content": reply.text})
-    body = {"object": "chat.completion", "choices": choices, "usage": _usage(reply)}
+    choices = _choices(asked, "stop", message={"role": "assistant", "content": reply})
+    body = {"object": "chat.completion", "choices": choices, "usage": _USAGE}
     return JSONResponse(head | body)
 
 
-def _chunks(asked: Completion, reply: Reply) -> Iterator[dict[str, Any]]:
+def _chunks(asked: Completion, reply: str) -> Iterator[dict[str, Any]]:
     kind = {"object": "chat.completion.chunk"}
     yield kind | {"choices": _choices(asked, None, delta={"role": "assistant", "content": ""})}
-    for line in reply.text.splitlines(keepends=True):
+    for line in reply.splitlines(keepends=True):
         yield kind | {"choices": _choices(asked, None, delta={"content": line})}
     yield kind | {"choices": _choices(asked, "stop", delta={})}
     if asked.stream_options and asked.stream_options.include_usage:
-        yield kind | {"choices": [], "usage": _usage(reply)}
+        yield kind | {"choices": [], "usage": _USAGE}
 
 
 def _choices(asked: Completion, end: Literal["stop"] | None, **said: object) -> list[object]:
     return [{"index": index, **said, "finish_reason": end} for index in range(asked.n or 1)]
-
-
-def _usage(reply: Reply) -> dict[str, int]:
-    return {
-        "prompt_tokens": reply.input_tokens,
-        "completion_tokens": reply.output_tokens,
-        "total_tokens": reply.input_tokens + reply.output_tokens,
-    }

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from cellsleuth.causes.chain import Chain, Check
 from cellsleuth.causes.profile import Profile
+from cellsleuth.drive.scenario import Scenario
 from cellsleuth.graphs.modes import Mode, Solver, solver
 from cellsleuth.graphs.result import Diagnosis
 from cellsleuth.server.capacity import Capacity
@@ -72,7 +73,9 @@ class Service:
             return open_model(self._model, self._base_url, tools=True)
 
     def read(self, reading: Reading, files: Mapping[str, Sent]) -> Toolbox:
-        scenario = read_sent(reading, files, self.profile.target_mbps)
+        return self.toolbox(read_sent(reading, files, self.profile.target_mbps))
+
+    def toolbox(self, scenario: Scenario) -> Toolbox:
         return Toolbox(scenario, self.profile, lambda *case: self.solver()(*case))
 
     def load(self, reading: Reading, files: Mapping[str, Sent]) -> Loaded:

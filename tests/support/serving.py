@@ -1,5 +1,6 @@
 """A real `cellsleuth serve`, in its own process, on a free loopback port."""
 
+import json
 import os
 import re
 import subprocess
@@ -53,9 +54,26 @@ def serving(*options, mode="rules", token="", env=None):
         assert "Traceback" not in log.read_text(), log.read_text()
 
 
-def _announced(process, log):
-    deadline = time.monotonic() + 180
-    while not (found := re.search(r"Serving on (\S+)\n", log.read_text())):
-        assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+def refusal(reply):
+    return reply.status_code, reply.json()["error"]["message"]
+
+
+def events(text):
+    """Each server-sent event's name and value."""
+    return [(name, json.loads(data)) for name, data in re.findall(r"event: (.*)\ndata: (.*)", text)]
+
+
+def until(condition):
+    deadline = time.monotonic() + 90
+    while not (result := condition()):
+        assert time.monotonic() < deadline
         time.sleep(0.02)
-    return found[1]
+    return result
+
+
+def _announced(process, log):
+    def address():
+        assert process.poll() is None, log.read_text()
+        return re.search(r"Serving on (\S+)\n", log.read_text())
+
+    return until(address)[1]
