@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import cellsleuth
 from cellsleuth import InputError
+from cellsleuth.drive import delimited
 from cellsleuth.report.document import as_json
 from tests.support.logs import START, diagnose, over, rows, write
 
@@ -292,3 +293,14 @@ def test_a_signalling_table_without_a_known_event_gets_a_note(tmp_path):
     events = write(tmp_path / "s.csv", [["Time", "Event Name"], [f"{START}21", "Zellwechsel"]])
     notes = diagnose(write(tmp_path / "log.csv", rows()), signaling=events).notes
     assert "s.csv names no known event, such as a handover or a failure." in notes
+
+
+@pytest.mark.parametrize("remark", ["-", '"two\nlines, ""quoted"""', '5" mast'])
+def test_a_log_reads_the_same_wherever_its_blocks_end(tmp_path, monkeypatch, remark):
+    table = [[*TABLE[0], "Remark"], *([*row, remark] for row in TABLE[1:])]
+    table[30] = table[30][:2]
+    path = write(tmp_path / "log.csv", [['Route 7" north'], *table])
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 100)
+    log = cellsleuth.load(path).log
+    assert log.throughput_mbps.tolist() == over(200.5, s20_26=30.25)
+    assert log.rsrp_dbm.tolist() == over(-80.5, s20_26=-115.5)

@@ -114,7 +114,7 @@ class Chain:
         verdict = self.verdict(checks)
         name = verdict.name if verdict else UNDETERMINED
         case, results = self.as_case(checks, name), {c.cause.name: c.result for c in checks}
-        left = [tuple(n for n in results if n in kept) for kept in case.walk(list(results))]
+        left = [tuple(filter(kept.__contains__, results)) for kept in case.walk(list(results))]
         posteriors = self.posterior.walk(case.candidates, results)
         final = posteriors[-1]
         # An undetermined verdict says no more than that none of the checked causes is at work.
@@ -130,7 +130,7 @@ class Chain:
 
     def fix(self, checks: Sequence[Check]) -> Fix | None:
         cause = self.verdict(checks)
-        result = next((check.result for check in checks if check.cause == cause), None)
+        result = next((check.result for check in checks if check.cause is cause), None)
         if cause is None or not isinstance(result, Measurement):
             return None
         return cause.remedy(Found(self.scenario, self.drop, self.limits, result))

@@ -113,13 +113,7 @@ def free_pci(found: Found) -> Fix:
     heard = {*known(log.pci[nearby]).tolist(), *known(log.neighbor_pci[nearby]).tolist()}
     used = set(log.pcis)
     if spot := place(log, found.drop):
-        cells = found.scenario.cells
-        apart_m = distance_m(
-            spot[1], spot[0], [c.longitude for c in cells], [c.latitude for c in cells]
-        )
-        used |= {
-            cell.pci for cell, metres in zip(cells, apart_m, strict=True) if metres < _PCI_PLAN_M
-        }
+        used |= found.scenario.network.pcis_within(_PCI_PLAN_M, spot[1], spot[0])
     residues, serving = Counter(pci % 30 for pci in heard - {found.pci}), found.drop.pci or 0
 
     def clashes(pci: int) -> tuple[bool, int, int]:

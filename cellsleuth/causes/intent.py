@@ -50,9 +50,11 @@ _SHORT_NAMES = {
 
 def with_intent(profile: Profile, intent: str | None) -> Profile:
     """Each clause that is understood adds a note that says how. Any other is refused."""
-    if len(intent or "") > MAX_LENGTH:
+    if not intent:
+        return profile
+    if len(intent) > MAX_LENGTH:
         raise InputError(f"The intent is longer than the limit of {MAX_LENGTH} characters.")
-    text = re.sub(r"[\u2212\u2013]|\bminus ", "-", intent or "")
+    text = re.sub(r"[\u2212\u2013]|\bminus ", "-", intent)
     text = spell_out_bytes(text)
     filled: set[str] = set()
     for sentence in re.split(r"[;\n]|[,.](?!\d)|(?<!\d),", text):

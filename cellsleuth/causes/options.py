@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.drive.columns import UNITS
@@ -32,13 +33,14 @@ class Choice:
     causes: tuple[str, ...]
 
 
+_EVERY_CAUSE = tuple(Choice(cause.code, cause.title, (cause.name,)) for cause in CAUSES)
+
+
 def match_options(options: tuple[Option, ...]) -> tuple[Choice, ...]:
     """Without options, every cause is on offer under its own code."""
     if not options:
-        return tuple(Choice(cause.code, cause.title, (cause.name,)) for cause in CAUSES)
-    return tuple(
-        Choice(option.label, option.text, causes_in(plain(option.text))) for option in options
-    )
+        return _EVERY_CAUSE
+    return tuple(Choice(o.label, o.text, _meaning(o.text[:_LONGEST_OPTION])[0]) for o in options)
 
 
 def choice_named(answer: str, choices: tuple[Choice, ...]) -> Choice | None:
@@ -56,19 +58,27 @@ def choice_named(answer: str, choices: tuple[Choice, ...]) -> Choice | None:
 
 
 def stated_limits(choices: tuple[Choice, ...], limits: Limits) -> Limits:
-    stated = {}
-    for choice in choices:
-        for name in _STATED.keys() & choice.causes:
-            limit, pattern, factors = _STATED[name]
-            match = re.search(pattern, plain(choice.text))
-            # The operator's intent outranks the question.
-            if (
-                limit not in limits.stated
-                and match
-                and (value := stated_number(match[1]) * factors[match[2]]) > 0
-            ):
-                stated[limit] = round(value, 6)
-    return replace(limits, stated=limits.stated.union(stated), **stated)
+    stated: dict[str, Any] = {
+        limit: value
+        for choice in choices
+        for limit, value in _meaning(choice.text[:_LONGEST_OPTION])[1]
+        # The operator's intent outranks the question.
+        if limit not in limits.stated
+    }
+    return replace(limits, stated=limits.stated.union(stated), **stated) if stated else limits
+
+
+@lru_cache(maxsize=1024)
+def _meaning(option: str) -> tuple[tuple[str, ...], tuple[tuple[str, float], ...]]:
+    """The causes that an option's text stands for, and the limits that it states for them."""
+    text, stated = plain(option), []
+    causes = causes_in(text)
+    for name in _STATED.keys() & causes:
+        limit, pattern, factors = _STATED[name]
+        match = re.search(pattern, text)
+        if match and (value := stated_number(match[1]) * factors[match[2]]) > 0:
+            stated.append((limit, round(value, 6)))
+    return causes, tuple(stated)
 
 
 def plain(text: str) -> str:
@@ -81,6 +91,5 @@ def _or_more(count: re.Match[str]) -> str:
     return f"{int(count[1]) + 1} or more"
 
 
-@lru_cache(maxsize=1024)
 def causes_in(text: str) -> tuple[str, ...]:
     return tuple(cause.name for cause in CAUSES if re.search(cause.wording, text))

@@ -47,16 +47,16 @@ class Posterior:
                 weights[rivals] += _POOLING * pooled / pooled.sum()
             self._likelihood[check] = weights / weights.sum(axis=1, keepdims=True)
         self._prior = np.array([cases.get(cause, 0) + _UNSEEN_CASES for cause in self.causes])
+        self._neutral = np.ones(len(self.causes))
 
     def walk(
         self, offered: frozenset[str], results: Mapping[str, Result]
     ) -> list[dict[str, float]]:
         """The probability of each offered cause, and of none, after each check in turn."""
-        possible = [cause in offered or cause == UNDETERMINED for cause in self.causes]
-        belief, steps = self._prior * possible, []
-        for check, result in results.items():
-            seen = outcome(result)
-            belief = belief if seen is None else belief * self._likelihood[check][:, seen]
-            belief = belief / belief.sum()
-            steps.append({c: p for c, p in zip(self.causes, belief.tolist(), strict=True) if p})
-        return steps
+        possible = [i for i, c in enumerate(self.causes) if c in offered or c == UNDETERMINED]
+        names = [self.causes[index] for index in possible]
+        seen = [(self._likelihood[check], outcome(result)) for check, result in results.items()]
+        factors = np.array([self._neutral if i is None else table[:, i] for table, i in seen])
+        beliefs = (self._prior * factors.cumprod(axis=0))[:, possible]
+        beliefs /= beliefs.sum(axis=1, keepdims=True)
+        return [dict(zip(names, belief, strict=True)) for belief in beliefs.tolist()]

@@ -37,7 +37,7 @@ def stated_codes(prose: list[str]) -> AntennaCodes:
     usual = AntennaCodes()
     tilt = usual.default_tilt_deg
     stated: list[tuple[float, float, float]] = []
-    for line in prose:
+    for line in filter(_states_degrees, prose):
         if match := _DEFAULT_TILT.search(line):
             tilt = float(match[1])
         if width := _BEAMWIDTH.search(line):
@@ -46,3 +46,7 @@ def stated_codes(prose: list[str]) -> AntennaCodes:
             if ends and len(stated) < 100:
                 stated.append((min(ends), max(ends), float(width[1])))
     return AntennaCodes(tilt, (*stated, *usual.beamwidths))
+
+
+def _states_degrees(line: str) -> bool:
+    return "deg" in line.casefold() or "°" in line

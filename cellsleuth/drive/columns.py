@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from unicodedata import normalize
 
@@ -39,12 +39,12 @@ class Column:
     """Of several columns for a field, the lowest is used."""
     index: int = 0
 
-    @property
+    @cached_property
     def quantity(self) -> str:
         """The field whose units and range apply."""
         return "throughput_mbps" if self.field in RATE_FIELDS else self.field.removeprefix("lte_")
 
-    @property
+    @cached_property
     def described(self) -> str:
         stated = self.unit in self.header.casefold()
         return self.header if stated else f"{self.header} [{self.unit}]"

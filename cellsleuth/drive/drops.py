@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from cellsleuth.drive.log import Flags, Log, Rows, known, typical
-from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.log import Flags, Log, Rows, average, known, typical
+from cellsleuth.drive.scenario import Scenario, remembered
 
 TARGET_SHARE = 0.5
 """The default target, as a share of the good level."""
@@ -22,7 +22,7 @@ _TRICKLE_SHARE = 0.005
 _POOR_RSRP_DBM, _POOR_SINR_DB, _FADE_DB = -100, 0, 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Drop:
     rows: Rows
     """The low samples. They need not be adjacent."""
@@ -54,6 +54,7 @@ def good_level_mbps(log: Log) -> float:
     return float(np.percentile(flowing, 75)) if flowing.size else 0
 
 
+@remembered
 def find_drops(scenario: Scenario) -> tuple[Drop, ...]:
     log = scenario.log
     low = log.throughput_mbps < scenario.threshold_mbps
@@ -61,7 +62,7 @@ def find_drops(scenario: Scenario) -> tuple[Drop, ...]:
         # A question asks for one cause, so all of its low samples are one drop.
         return (_drop(log, np.flatnonzero(low)),) if low.any() else ()
     paused = low & (log.paused > 0)
-    episodes = _episodes(log, low & ~paused & ~_idle(scenario, low), skipped=paused)
+    episodes = _episodes(log, low & ~paused & ~_idle(scenario), skipped=paused)
     kept = (_without_noise(scenario, rows) for rows in episodes)
     return tuple(_drop(log, rows) for rows in kept if rows.size)
 
@@ -71,7 +72,7 @@ def find_pauses(scenario: Scenario) -> tuple[Pause, ...]:
         return ()
     log = scenario.log
     low = log.throughput_mbps < scenario.threshold_mbps
-    idle = _idle(scenario, low)
+    idle = _idle(scenario)
     pauses = [
         Pause("idle" if flags is idle else "test_pause", *_span(log, rows))
         for flags in (idle, low & (log.paused > 0) & ~idle)
@@ -126,9 +127,11 @@ def _without_noise(scenario: Scenario, rows: Rows) -> Rows:
     return rows[[signalled(time_s) for time_s in log.time_s[rows]]]
 
 
-def _idle(scenario: Scenario, low: Flags) -> Flags:
+@remembered
+def _idle(scenario: Scenario) -> Flags:
     """No traffic on a working link: before the test, after it, or for long within it."""
     log = scenario.log
+    low = log.throughput_mbps < scenario.threshold_mbps
     idle = np.zeros(low.size, dtype=bool)
     silent = log.throughput_mbps < SILENT_SHARE * scenario.threshold_mbps
     good = scenario.good_rows
@@ -165,7 +168,7 @@ def _span(log: Log, rows: Rows) -> tuple[datetime, datetime, float]:
 
 
 def _drop(log: Log, rows: Rows) -> Drop:
-    mean_mbps = float(log.throughput_mbps[rows].mean())
+    mean_mbps = average(log.throughput_mbps[rows])
     counts = Counter(known(log.serving[rows]).tolist())
     if not counts:
         return Drop(rows, *_span(log, rows), mean_mbps, None, rows[:0], None)

@@ -50,19 +50,18 @@ class Log:
         return clock(float(self.time_s[row]))
 
     def between(self, start_s: float, end_s: float) -> Rows:
-        first, last = np.searchsorted(self.time_s, (start_s - 1e-3, end_s + 1e-3))
+        first, last = self.time_s.searchsorted((start_s - 1e-3, end_s + 1e-3))
         return np.arange(first, last)
 
     @cached_property
     def recorded(self) -> frozenset[str]:
         """The measurements that hold any value."""
-        names = [*FIELDS, "serving"]
-        return frozenset(name for name in names if not np.isnan(getattr(self, name)).all())
+        return frozenset(name for name in (*FIELDS, "serving") if any_known(getattr(self, name)))
 
     @cached_property
     def serving(self) -> Floats:
         """What tells one serving cell from the next: the PCI, or the cell ID in a log without."""
-        return self.cell_id if np.isnan(self.pci).all() else self.pci
+        return self.pci if any_known(self.pci) else self.cell_id
 
     @cached_property
     def pcis(self) -> frozenset[float]:
@@ -71,8 +70,8 @@ class Log:
 
     @cached_property
     def step_s(self) -> float:
-        steps = np.diff(self.time_s)
-        return round(float(np.median(steps[steps > 0])), 3) if steps.any() else 1.0
+        steps = differences(self.time_s)
+        return round(typical(steps[steps > 0]), 3) if steps.any() else 1.0
 
     @cached_property
     def gap_s(self) -> float:
@@ -82,7 +81,7 @@ class Log:
     @cached_property
     def duration_s(self) -> Floats:
         """The time that each sample stands for."""
-        steps = np.diff(self.time_s, append=np.inf)
+        steps = differences(np.concatenate([self.time_s, [np.inf]]))
         return np.where(steps > self.gap_s, self.step_s, steps)
 
     @cached_property
@@ -94,7 +93,7 @@ class Log:
         present = ~np.isnan(values)
         times = self.time_s[present]
         changed: Floats = times[1:][
-            (np.diff(values[present]) != 0) & (np.diff(times) <= self.gap_s)
+            (differences(values[present]) != 0) & (differences(times) <= self.gap_s)
         ]
         return changed
 
@@ -115,20 +114,38 @@ def clock(time_s: float) -> datetime:
     return EPOCH + timedelta(seconds=time_s)
 
 
+# A drop has a handful of samples, on which numpy's median, mean and diff spend several times longer
+# on their arguments than on the arithmetic. The next few functions do the same without that.
+
+
+def any_known(values: Floats) -> bool:
+    return bool(np.count_nonzero(np.isnan(values)) < values.size)
+
+
 def known(values: Floats) -> Floats:
     return values[~np.isnan(values)]
 
 
 def typical(values: Floats) -> float:
     """The median of what is known, or NaN."""
-    present = np.sort(known(values))
+    present = known(values)
     if not present.size:
         return np.nan
-    return float(present[present.size // 2] + present[(present.size - 1) // 2]) / 2
+    present.sort()
+    return float(present.item(present.size // 2) + present.item((present.size - 1) // 2)) / 2
+
+
+def average(values: Floats | Flags) -> float:
+    """The mean, or NaN of nothing."""
+    return float(np.add.reduce(values)) / values.size if values.size else np.nan
+
+
+def differences(values: Floats) -> Floats:
+    return values[1:] - values[:-1]
 
 
 def near(times_s: Floats, marks_s: Floats, before_s: float, after_s: float) -> Flags:
     """For each time, whether it lies this shortly before or after any of the sorted marks."""
     # The millisecond keeps a time at the very edge on one side, whatever the clock reads.
-    first = np.searchsorted(marks_s, times_s - after_s - 1e-3)
-    return np.asarray(np.searchsorted(marks_s, times_s + before_s + 1e-3) > first)
+    first = marks_s.searchsorted(times_s - after_s - 1e-3)
+    return np.asarray(marks_s.searchsorted(times_s + before_s + 1e-3) > first)

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import isnan, nan
+from functools import cached_property
+from itertools import compress
+from math import isnan, nan, radians
 from typing import Any
 
 import numpy as np
 
-from cellsleuth.drive.geometry import distance_m
+from cellsleuth.drive.geometry import EARTH_RADIUS_M, distance_m
+from cellsleuth.drive.log import Floats
 
 # A PCI whose nearest user is further away belongs to a cell that the table lacks.
 REACH_M = 15_000
@@ -49,6 +52,7 @@ class Network:
     """Networks reuse PCIs, so each look-up takes a place and a frequency, which may be NaN."""
 
     def __init__(self, cells: Sequence[Cell], settings: Sequence[Settings]) -> None:
+        self._all = cells
         self._cells: dict[float, list[Cell]] = {}
         self._settings: dict[float, list[Settings]] = {}
         for cell in cells:
@@ -64,13 +68,22 @@ class Network:
             cells = [cell for cell in cells if not differ(cell.arfcn, arfcn)]
         if not cells:
             return None
-        places = np.array([(cell.longitude, cell.latitude) for cell in cells])
-        distances = distance_m(longitude, latitude, places[:, 0], places[:, 1])
-        if np.isnan(distances).all():
+        if len(cells) == 1 and _surely_in_reach(cells[0], longitude, latitude):
+            return cells[0]
+        distances = distance_m(longitude, latitude, *_places(cells))
+        nearest_m = np.fmin.reduce(distances)
+        if isnan(nearest_m):
             return cells[0] if len(cells) == 1 else None
-        nearest_m = np.nanmin(distances)
-        mast = [cells[i] for i in np.flatnonzero(distances <= nearest_m + SAME_MAST_M)]
+        mast = list(compress(cells, (distances <= nearest_m + SAME_MAST_M).tolist()))
         return _agreed(mast) if nearest_m <= REACH_M else None
+
+    def pcis_within(self, reach_m: float, longitude: float, latitude: float) -> set[int]:
+        near = distance_m(longitude, latitude, *self._all_places) < reach_m
+        return {self._all[index].pci for index in np.flatnonzero(near).tolist()}
+
+    @cached_property
+    def _all_places(self) -> tuple[Floats, Floats]:
+        return _places(self._all)
 
     def settings(self, pci: float, arfcn: float, site: str) -> Settings | None:
         """None if there are none, or several that the frequency and site do not tell apart."""
@@ -78,6 +91,16 @@ class Network:
         found = [entry for entry in found if entry.arfcn == arfcn] or found
         found = [entry for entry in found if not (site and entry.site) or entry.site == site]
         return found[0] if len(found) == 1 else None
+
+
+def _places(cells: Sequence[Cell]) -> tuple[Floats, Floats]:
+    return np.array([c.longitude for c in cells]), np.array([c.latitude for c in cells])
+
+
+def _surely_in_reach(cell: Cell, longitude: float, latitude: float) -> bool:
+    """No two places are further apart than their degrees, added up, would be on the equator."""
+    degrees = abs(cell.longitude - longitude) + abs(cell.latitude - latitude)
+    return radians(degrees) * EARTH_RADIUS_M < REACH_M
 
 
 def _agreed(cells: Sequence[Cell]) -> Cell:

@@ -147,7 +147,9 @@ def _continues(previous: Option, option: Option, between: list[str]) -> bool:
 
 
 def _stated_target_mbps(prose: list[str]) -> float | None:
-    found = (match for line in prose for match in _TARGET.findall(line))
+    # Every unit of throughput ends in one of these, and they are far quicker to look for.
+    rated = (line for line in prose if "ps" in (lowered := line.casefold()) or "/s" in lowered)
+    found = (match for line in rated for match in _TARGET.findall(line))
     targets = sorted({stated_number(value) * _RATES[unit.lower()] for value, unit in found})
     if len(targets) > 1:
         raise InputError(

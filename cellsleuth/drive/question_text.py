@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,14 +27,12 @@ class _Block:
     """By line number."""
 
     def holds(self, cells: list[str]) -> bool:
-        filled = [cell for cell in cells if cell]
         wide = self.separator in _UNMISTAKABLE or 2 * len(cells) > len(self.header)
-        return wide and len(filled) > 1 and any(map(_NUMERIC.fullmatch, filled))
+        return wide and len(cells) - cells.count("") > 1 and any(map(_NUMERIC.fullmatch, cells))
 
     def add(self, cells: list[str], line: int) -> None:
         width = len(self.header)
-        used = next(index for index in range(width, 0, -1) if self.header[index - 1])
-        if len(cells) < used or any(cells[width:]):
+        if any(self.header[len(cells) :]) or any(cells[width:]):
             raise InputError(
                 f"Line {line} has {len(cells)} values, but its table has {width} columns. "
                 'Write "-" for a missing value.'
@@ -43,10 +40,10 @@ class _Block:
         self.rows[line] = cells
 
     def table(self) -> Table:
-        codes = np.arange(len(self.rows))
+        codes, texts = np.arange(len(self.rows)), list(zip(*self.rows.values(), strict=False))
 
         def distinct(index: int) -> Distinct:
-            return [row[index] for row in self.rows.values()], codes
+            return texts[index] if texts else (), codes
 
         lines = np.array(list(self.rows), dtype=np.intp)
         return Table(self.header, map_header(self.header), lines, distinct, True, self.separator)
@@ -63,7 +60,7 @@ def split_tables(text: str) -> tuple[list[Table], list[str]]:
         cells = _cells(line, block.separator) if block else []
         if block and block.holds(cells):
             block.add(cells, position)
-        elif opened := next(_headers(line), None):
+        elif opened := _headed(line):
             block = next((seen for seen in blocks if seen.header == opened.header), opened)
             if block is opened:
                 blocks.append(block)
@@ -80,19 +77,24 @@ def _cells(line: str, separator: str) -> list[str]:
             raise InputError(f"A table may have at most {MAX_COLUMNS} columns.")
         return []
     try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        cells = _quoted_cells(line, separator) if '"' in line else line.split(separator)
     except csv.Error:
         return []
-    return [cell.strip() for cell in cells]
+    return list(map(str.strip, cells))
 
 
-def _headers(line: str) -> Iterator[_Block]:
+def _quoted_cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _headed(line: str) -> _Block | None:
     for separator in SEPARATORS:
         if separator in line:
             cells = _cells(line, separator)
-            known = sum(recognise(cell) is not None for cell in cells)
+            known = len(list(filter(recognise, cells)))
             if known >= 2 or (separator in _UNMISTAKABLE and _are_names(cells)):
-                yield _Block(cells, separator, {})
+                return _Block(cells, separator, {})
+    return None
 
 
 def _are_names(cells: list[str]) -> bool:

@@ -20,26 +20,29 @@ _NEVER_HELD = "throughput_mbps", "paused"
 def resample(time_s: Floats, columns: Columns) -> tuple[Floats, Columns]:
     grid = _Grid(time_s, _any(rate_column(columns)))
     stays = {leg: grid.stays(columns, leg) for leg in ("", "lte_")}
-    heard = [_any(values) for name, values in columns.items() if name.startswith("neighbor")]
+    lists = [_any(values) for name, values in columns.items() if name.startswith("neighbor")]
+    heard = np.asarray(np.any(lists, axis=0))
     sampled = {}
     for name, values in columns.items():
         stay = stays["lte_" if name.startswith("lte_") else ""]
         if name in ("carrier_mbps", "part_mbps"):
             sampled[name] = np.column_stack([grid.mean(one, None) for one in values.T])
         elif name.startswith("neighbor"):
-            sampled[name] = grid.neighbors(values, np.any(heard, axis=0), stay)
+            sampled[name] = grid.neighbors(values, heard, stay)
         elif name in _NEVER_HELD:
             sampled[name] = grid.mean(values, None)
         elif name in _IDENTITIES or name in _PLACE:
             sampled[name] = grid.last(values, stay if "arfcn" in name else None)
         else:
             mean = grid.mean(values, stay)
-            sampled[name] = np.where(np.isnan(mean), grid.last(values, stay), mean)
+            empty = np.isnan(mean)
+            sampled[name] = np.where(empty, grid.last(values, stay), mean) if empty.any() else mean
     return grid.time_s, sampled
 
 
 def _any(values: Floats) -> Flags:
-    return np.asarray(~np.isnan(values).reshape(len(values), -1).all(axis=1))
+    columns = values.reshape(len(values), -1).T
+    return np.asarray(~np.all([np.isnan(column) for column in columns], axis=0))
 
 
 class _Grid:
@@ -58,6 +61,7 @@ class _Grid:
         self._last_row = np.searchsorted(intervals, kept, side="right") - 1
         self._sample = np.searchsorted(kept, intervals).clip(max=kept.size - 1)
         self._inside = kept[self._sample] == intervals
+        self._row_each = kept.size == row_time_s.size
 
     def stays(self, columns: Columns, leg: str) -> Rows:
         """For each row, a number that rises with every change of serving cell."""
@@ -69,20 +73,27 @@ class _Grid:
         return changes.cumsum()
 
     def mean(self, values: Floats, stay: Rows | None) -> Floats:
-        usable = self._inside & ~np.isnan(values)
+        if self._row_each:
+            return values
+        rows = np.flatnonzero(self._inside & ~np.isnan(values))
         if stay is not None:
-            usable &= stay == stay[self._last_row][self._sample]
-        totals = np.bincount(self._sample[usable], values[usable], self.time_s.size)
-        counts = np.bincount(self._sample[usable], minlength=self.time_s.size)
+            rows = rows[stay[rows] == stay[self._last_row[self._sample[rows]]]]
+        totals = np.bincount(self._sample[rows], values[rows], self.time_s.size)
+        counts = np.bincount(self._sample[rows], minlength=self.time_s.size)
         return np.where(counts > 0, totals / counts.clip(1), np.nan)
 
     def last(self, values: Floats, stay: Rows | None) -> Floats:
-        rows, usable = self._latest(~np.isnan(values), stay)
+        present = ~np.isnan(values)
+        if self._row_each and present.all():
+            return values
+        rows, usable = self._latest(present, stay)
         return np.where(usable, values[rows], np.nan)
 
     def neighbors(self, values: Floats, heard: Flags, stay: Rows) -> Floats:
         """A list of neighbours is kept whole: a slot that it leaves blank has no cell in it."""
         rows, usable = self._latest(heard, stay)
+        if self._row_each:
+            return np.where(usable[:, None], values[rows], np.nan)
         since = np.minimum(rows, self._first_row)
         slots = []
         for slot in values.T:
@@ -91,7 +102,7 @@ class _Grid:
         return np.column_stack(slots)
 
     def _latest(self, present: Flags, stay: Rows | None) -> tuple[Rows, Flags]:
-        rows = np.maximum.accumulate(np.where(present, np.arange(present.size), -1))[self._last_row]
+        rows = np.append(-1, np.flatnonzero(present))[present.cumsum()[self._last_row]]
         usable = (rows >= 0) & (self.time_s - self._row_time_s[rows] <= self._hold_s)
         if stay is not None:
             usable &= stay[rows] == stay[self._last_row]

@@ -105,17 +105,20 @@ def read_events(table: Table, time_s: Floats) -> list[Event] | None:
     """None if the table has no event column."""
     if not table.has("event"):
         return None
-    events: set[Event] = set()
+    events: set[tuple[float, str, str]] = set()
     columns = table.filled("event")
     for column in columns:
         texts, codes = table.distinct(column)
         kinds = [_first_match("events", text) for text in texts]
-        for row in np.flatnonzero(np.array([bool(kind) for kind in kinds])[codes]):
-            name = " ".join(texts[codes[row]].split())[:80]
-            events.add(Event(float(time_s[row]), kinds[codes[row]], name))
+        names = [
+            kind and " ".join(text.split())[:80] for kind, text in zip(kinds, texts, strict=True)
+        ]
+        rows = np.flatnonzero(np.array([bool(kind) for kind in kinds])[codes])
+        for at_s, code in zip(time_s[rows].tolist(), codes[rows].tolist(), strict=True):
+            events.add((at_s, kinds[code], names[code]))
     if columns:
         table.used["event"] = ", ".join(column.header for column in columns)
-    return sorted(events)
+    return [Event(*event) for event in sorted(events)]
 
 
 def _total(parts: Floats) -> Floats:

@@ -1,14 +1,18 @@
 """What every reader produces and every tool reads."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from math import isnan, nan
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
 from cellsleuth.drive.log import Floats, Log, Rows, known
 from cellsleuth.drive.network import Cell, Network, Settings
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -59,21 +63,20 @@ class Scenario:
     def cell(self, pci: float, row: int, arfcn: float | None = None) -> Cell | None:
         """The nearest cell with this PCI at a sample, on the serving frequency by default."""
         log = self.log
-        frequency = log.arfcn[row] if arfcn is None else arfcn
+        frequency = log.arfcn.item(row) if arfcn is None else arfcn
         # Several tools ask about the same cells at the same sample. NaN is no use as a key.
         key = pci, row, None if isnan(frequency) else frequency
         if key not in self._found:
-            self._found[key] = self._network.cell(
-                pci, log.longitude[row], log.latitude[row], frequency
-            )
+            place = log.longitude.item(row), log.latitude.item(row)
+            self._found[key] = self.network.cell(pci, *place, frequency)
         return self._found[key]
 
     def settings_of(self, pci: float, row: int) -> Settings | None:
         cell = self.cell(pci, row)
-        return self._network.settings(pci, self.log.arfcn[row], cell.site if cell else "")
+        return self.network.settings(pci, self.log.arfcn[row], cell.site if cell else "")
 
     def events_between(self, start_s: float, end_s: float) -> tuple[Event, ...]:
-        first, last = np.searchsorted(self._events_s, (start_s - 1e-3, end_s + 1e-3))
+        first, last = self._events_s.searchsorted((start_s - 1e-3, end_s + 1e-3))
         return (self.events or ())[first:last]
 
     @cached_property
@@ -106,8 +109,13 @@ class Scenario:
         return self.log.recorded | {name for name, present in tables.items() if present}
 
     @cached_property
-    def _network(self) -> Network:
+    def network(self) -> Network:
         return Network(self.cells, self.settings)
+
+    @cached_property
+    def worked_out(self) -> dict[Hashable, Any]:
+        """The results of `remembered` functions."""
+        return {}
 
     @cached_property
     def _events_s(self) -> Floats:
@@ -116,3 +124,18 @@ class Scenario:
     @cached_property
     def _found(self) -> dict[tuple[float, int, float | None], Cell | None]:
         return {}
+
+
+def remembered(
+    function: Callable[Concatenate[Scenario, P], R],
+) -> Callable[Concatenate[Scenario, P], R]:
+    """Works a result out once for each scenario, which keeps it. Callers must not change it."""
+
+    @wraps(function)
+    def once(scenario: Scenario, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        results, key = scenario.worked_out, (once, *args, *kwargs.items())
+        if (result := results.get(key)) is None:
+            result = results[key] = function(scenario, *args, **kwargs)
+        return result
+
+    return once

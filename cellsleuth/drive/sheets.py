@@ -5,7 +5,6 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -16,13 +15,17 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
 from cellsleuth.drive.columns import Column, map_header
-from cellsleuth.drive.table import Distinct, Table
+from cellsleuth.drive.delimited import scan_blocks
+from cellsleuth.drive.packed import PackedColumn
+from cellsleuth.drive.table import Table
 from cellsleuth.drive.values import SEPARATORS
 from cellsleuth.errors import InputError
 
 MAX_FILE_MB = 4000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5000
+MAX_VALUES = 250_000_000
+"""In the columns that are read."""
 MAX_UNPACKED_MB = 1000
 MAX_SHEET_CELLS = 50_000_000
 
@@ -50,7 +53,8 @@ class _Header:
         return len(fields.intersection(wanted)), len(fields), sum(map(bool, self.names))
 
 
-Sheets = list[tuple[_Header, pl.DataFrame]]
+Sheets = list[tuple[_Header, Iterable[pl.LazyFrame]]]
+"""Each header, and the known columns under it in blocks of rows."""
 
 
 def read_tables(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> list[Table]:
@@ -63,31 +67,27 @@ def read_tables(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> 
     readers = {".xlsx": _workbook, ".xlsm": _workbook, ".parquet": _parquet}
     try:
         sheets = readers.get(path.suffix.lower(), _delimited)(path, wanted, named)
+        return [_table(*sheet) for sheet in sheets]
     except _UNREADABLE as error:
         reason = str(error).strip().partition("\n")[0][:200]
         raise InputError(
             f"The file is damaged, or not of the kind that its name says: {reason}"
         ) from None
-    return [_table(*sheet) for sheet in sheets]
 
 
-def _table(header: _Header, frame: pl.DataFrame) -> Table:
-    if frame.height > MAX_ROWS:
-        raise InputError(f"The file has more than the limit of {MAX_ROWS:,} rows.")
-
-    def distinct(index: int) -> Distinct:
-        values = frame[str(index)].fill_null("")
-        texts = values.unique(maintain_order=True)
-        repeats = texts.len() < values.len()
-        codes = (
-            values.cast(pl.Enum(texts)).to_physical().to_numpy()
-            if repeats
-            else np.arange(texts.len())
-        )
-        return texts.str.strip_chars().to_list(), codes
-
-    lines = np.arange(frame.height) + header.row + 2
-    return Table(header.names, header.columns, lines, distinct, False, header.separator)
+def _table(header: _Header, blocks: Iterable[pl.LazyFrame]) -> Table:
+    packed = {column.index: PackedColumn(column.field) for column in header.columns}
+    rows, most = 0, min(MAX_ROWS, MAX_VALUES // max(len(packed), 1))
+    for block in blocks:
+        frame = block.head(most - rows + 1).collect(engine="streaming")
+        if (rows := rows + frame.height) > most:
+            raise InputError(f"The file has more than the limit of {most:,} rows.")
+        for texts in frame:
+            packed[int(texts.name)].add(texts)
+    lines = np.arange(rows) + header.row + 2
+    return Table(
+        header.names, header.columns, lines, lambda i: packed[i].take(), False, header.separator
+    )
 
 
 def _best_header(
@@ -128,57 +128,31 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
     headers = {separator: _best_header(rows(separator), wanted, named) for separator in SEPARATORS}
     separator, header = max(headers.items(), key=lambda entry: entry[1].fit(wanted))
     if not header.columns:
-        return [(header, pl.DataFrame())]
+        return [(header, [])]
     # Names and numbers are ASCII in every one-byte encoding, so only wider ones are converted.
     wide = decoded.encoding.startswith(("utf_16", "utf_32"))
     source = path.read_bytes().decode(decoded.encoding).encode() if wide else path
-    quoted = _has_quoted_fields(source, separator + line_end, line_end.join(lines[: header.row]))
-    scan = pl.scan_csv(
-        source,
-        has_header=False,
-        skip_lines=header.row,
-        separator=separator,
-        eol_char=line_end,
-        quote_char='"' if quoted else None,
-        infer_schema=False,
-        encoding="utf8-lossy",
-        truncate_ragged_lines=True,
-        glob=False,
-    )
-    return [(replace(header, separator=separator), _known_columns(scan.slice(1), header))]
-
-
-def _has_quoted_fields(source: Path | bytes, starts: str, title: str) -> bool:
-    """A quote within a field, as in 5" mast, is only text. polars would join the rows up to the
-    next one, and it may drop those after a quote that is never closed without a word."""
-    opening = re.compile(rf'(?:^|[{re.escape(starts)}\ufeff]) ?"')
-    quotes, opened = -title.count('"'), -len(opening.findall(title))
-    with BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
-        while chunk := file.read(2**20) + file.readline():
-            if b'"' in chunk:
-                quotes += chunk.count(b'"')
-                opened += len(opening.findall(chunk.decode(errors="replace")))
-    if opened > 0 and quotes % 2:
-        raise InputError('The file is damaged: it has a quote (") that is never closed.')
-    return opened > 0
+    width = max(column.index for column in header.columns) + 1
+    scans = scan_blocks(source, separator, line_end, lines[: header.row], width)
+    return [(replace(header, separator=separator), (_known_columns(s, header) for s in scans))]
 
 
 def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
     scan = pl.scan_parquet(path, glob=False)
     header = _best_header([scan.collect_schema().names()], wanted, named)
-    return [(header, _known_columns(scan, header))]
+    return [(header, [_known_columns(scan, header)])]
 
 
-def _known_columns(scan: pl.LazyFrame, header: _Header) -> pl.DataFrame:
+def _known_columns(scan: pl.LazyFrame, header: _Header) -> pl.LazyFrame:
     selected = [
         pl.nth(column.index).cast(pl.String).alias(str(column.index)) for column in header.columns
     ]
-    return scan.select(selected).head(MAX_ROWS + 1).collect(engine="streaming")
+    return scan.select(selected)
 
 
 def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
     _check_workbook(path)
-    layouts: dict[tuple[str, ...], tuple[_Header, list[pl.DataFrame]]] = {}
+    layouts: dict[tuple[str, ...], tuple[_Header, list[pl.LazyFrame]]] = {}
     with CalamineWorkbook.from_path(path) as book:
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
@@ -189,11 +163,11 @@ def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sh
                 str(column.index): [str(row[column.index]).removesuffix(".0") for row in body]
                 for column in header.columns
             }
-            frame = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+            frame = pl.LazyFrame(columns, schema=dict.fromkeys(columns, pl.String))
             layouts.setdefault(tuple(header.names), (header, []))[1].append(frame)
     ranked = sorted(layouts.values(), key=lambda entry: entry[0].fit(wanted), reverse=True)
     enough = min(2, ranked[0][0].fit(wanted)[0])
-    return [(head, pl.concat(parts)) for head, parts in ranked if head.fit(wanted)[0] >= enough]
+    return [(head, parts) for head, parts in ranked if head.fit(wanted)[0] >= enough]
 
 
 def _check_workbook(path: Path) -> None:

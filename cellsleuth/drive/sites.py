@@ -33,7 +33,7 @@ def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
     beamwidth = _either(
         table.numbers("vertical_beamwidth_deg"), table.parsed("beam_scenario", codes.beamwidth_deg)
     )
-    azimuth = table.numbers("azimuth_deg") + np.nan_to_num(table.numbers("digital_azimuth_deg"))
+    azimuth = table.numbers("azimuth_deg") + _either(table.numbers("digital_azimuth_deg"), 0)
     longitude, latitude = table.numbers("longitude"), table.numbers("latitude")
     blank_null_island(longitude, latitude)
     height, arfcn = table.numbers("height_m"), table.numbers("arfcn")
@@ -63,7 +63,7 @@ def _shared_nan(figures: Floats) -> list[list[float]]:
     return [[nan if isnan(value) else value for value in row] for row in figures.tolist()]
 
 
-def _either(preferred: Floats, other: Floats) -> Floats:
+def _either(preferred: Floats, other: Floats | float) -> Floats:
     return np.where(np.isnan(preferred), other, preferred)
 
 

@@ -5,19 +5,25 @@ from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from functools import cache, cached_property
 from math import nan
+from operator import attrgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cellsleuth.drive.columns import DATA, UNITS, Column
-from cellsleuth.drive.log import Floats, Rows
+from cellsleuth.drive.log import Flags, Floats, Rows
 from cellsleuth.drive.times import DAY_S, DateOrder, midnights_s, seconds
-from cellsleuth.drive.values import MISSING, has_decimal_comma, has_decimal_point, number
+from cellsleuth.drive.values import MISSING, has_decimal_comma, has_decimal_point, numbers
 from cellsleuth.errors import InputError
 
-Distinct = tuple[list[str], Rows]
-"""A column's texts, and for each row the index of its own. Each text is then parsed only once."""
+Distinct = tuple[Sequence[str], NDArray[np.integer]]
+"""A column's texts, and for each row the index of its own. Repeats are then parsed only once."""
+
+Parse = Callable[[Sequence[str]], list[float]]
+"""Raises ValueError, with the reason, if it refuses any of the texts."""
 
 _COMMA_SAMPLE = 1000
+_BLOCK = 4096
 
 
 class Table:
@@ -38,12 +44,15 @@ class Table:
         self.notes: list[str] = []
         self._whole = cache(distinct)
         self._kept: Rows | slice = slice(None)
+        self._fields: dict[str, list[Column]] = {}
+        for column in columns:
+            self._fields.setdefault(column.field, []).append(column)
 
     def has(self, *fields: str) -> bool:
-        return any(column.field in fields for column in self.columns)
+        return not self._fields.keys().isdisjoint(fields)
 
     def ranks(self, field: str) -> set[int]:
-        return {column.rank for column in self.columns if column.field == field}
+        return {column.rank for column in self._fields.get(field, ())}
 
     def require(self, table: str, example: str, *fields: str) -> None:
         if self.has(*fields):
@@ -65,22 +74,24 @@ class Table:
 
     def find(self, field: str, rank: int = 0) -> Column | None:
         """The best column for a field that holds any value."""
-        found = sorted(self.filled(field, rank), key=lambda column: column.priority)
+        found = self.filled(field, rank)
+        if not found:
+            return None
+        found.sort(key=attrgetter("priority"))
         if len(found) > 1 and found[0].priority == found[1].priority:
             remedy = "Remove one" if self.strict else f'Choose with --column {field}="HEADER"'
             raise InputError(
                 f'The columns "{found[0].header}" and "{found[1].header}" mean the same. {remedy}.'
             )
-        if found:
-            self.used[f"{field} {rank}" if rank else field] = found[0].described
-        return found[0] if found else None
+        self.used[f"{field} {rank}" if rank else field] = found[0].described
+        return found[0]
 
     def filled(self, field: str, rank: int = 0) -> list[Column]:
         return [
             column
-            for column in self.columns
-            if (column.field, column.rank) == (field, rank)
-            and any(text.casefold() not in MISSING for text in self._whole(column.index)[0])
+            for column in self._fields.get(field, ())
+            if column.rank == rank
+            and not MISSING.issuperset(map(str.casefold, self._whole(column.index)[0]))
         ]
 
     def distinct(self, column: Column) -> Distinct:
@@ -92,7 +103,7 @@ class Table:
         if column is None:
             return [""] * self.lines.size
         texts, codes = self.distinct(column)
-        return [texts[code] for code in codes]
+        return list(map(list(texts).__getitem__, codes.tolist()))
 
     def numbers(self, field: str, rank: int = 0) -> Floats:
         """NaN for blanks, or throughout if the column is absent."""
@@ -104,19 +115,24 @@ class Table:
         low, high = DATA["ranges"].get(column.quantity, (-1e9, 1e9))
         whole = column.field.endswith(("pci", "cell_id"))
 
-        def value(text: str) -> float:
-            scaled = number(text, comma) * scale
-            if scaled < low or scaled > high:
+        def scaled(texts: Sequence[str]) -> list[float]:
+            values = numbers(texts, comma)
+            if scale != 1:
+                values = [value * scale for value in values]
+            # A comparison with NaN is false, so blanks pass.
+            if min(low, *values) < low or max(high, *values) > high:
                 raise ValueError(f"is outside {low / scale:g} to {high / scale:g}")
-            if whole and scaled % 1 > 0:
+            if whole and any(value % 1 > 0 for value in values):
                 raise ValueError("is not a whole number")
-            return scaled
+            return values
 
-        return self._parsed(column, value)
+        return self._parsed(column, scaled)
 
     def parsed(self, field: str, parse: Callable[[str], float]) -> Floats:
         column = self.find(field)
-        return self._parsed(column, parse) if column else np.full(self.lines.size, nan)
+        if column is None:
+            return np.full(self.lines.size, nan)
+        return self._parsed(column, lambda texts: list(map(parse, texts)))
 
     def take_times(self, order: DateOrder | None) -> Floats:
         """The times in ascending order. From here on, columns hold these rows in this order."""
@@ -127,18 +143,23 @@ class Table:
             times = self._times_s(column, order)
         except ValueError as error:
             raise InputError(f'The column "{column.header}" {error}.') from None
-        texts, codes = self.distinct(column)
         bad = np.isnan(times)
-        typed = bad & np.array([bool(text) for text in texts])[codes]
-        if bad.all() or (bad.any() and self.strict) or typed.sum() > max(20, 0.05 * times.size):
+        if bad.any():
+            self._check_bad_times(column, bad)
+        if bad.any() or (times[1:] < times[:-1]).any():
+            self._kept = np.argsort(times, kind="stable")[: np.count_nonzero(~bad)]
+            self.lines = self.lines[self._kept]
+        return times[self._kept]
+
+    def _check_bad_times(self, column: Column, bad: Flags) -> None:
+        texts, codes = self.distinct(column)
+        typed = bad & np.fromiter(map(bool, texts), bool)[codes]
+        if bad.all() or self.strict or typed.sum() > max(20, 0.05 * bad.size):
             row = int(typed.argmax() if typed.any() else bad.argmax())
             reason = "is not a time such as 2026-03-14 09:30:00"
             raise self._refusal(column, row, texts[codes[row]], reason)
         if typed.any():
             self.notes.append(f"{typed.sum()} rows without a time, such as totals, are left out.")
-        self._kept = np.argsort(times, kind="stable")[: np.count_nonzero(~bad)]
-        self.lines = self.lines[self._kept]
-        return times[self._kept]
 
     def _times_s(self, column: Column, order: DateOrder | None) -> Floats:
         texts, codes = self.distinct(column)
@@ -156,22 +177,15 @@ class Table:
         times[rows[1:]] += DAY_S * np.cumsum(crossed)
         return times
 
-    def _parsed(self, column: Column, parse: Callable[[str], float]) -> Floats:
+    def _parsed(self, column: Column, parse: Parse) -> Floats:
         texts, codes = self.distinct(column)
-        values, reasons = [], {}
-        for code, text in enumerate(texts):
-            try:
-                values.append(parse(text))
-            except ValueError as error:
-                values.append(nan)
-                reasons[code] = str(error)
-        parsed = np.array(values, dtype=np.float64)[codes]
-        bad = np.flatnonzero(np.isin(codes, list(reasons))) if reasons else codes[:0]
-        if bad.size:
+        values, reasons = _parse_all(texts, parse)
+        parsed = values[codes]
+        if reasons and (bad := np.flatnonzero(np.isin(codes, list(reasons)))).size:
             code = int(codes[bad[0]])
             # One value that stands for "none" may fill a column. Many mean that it was misread.
-            varied = np.unique(codes[bad]).size > 2 and bad.size > 0.2 * np.sum(~np.isnan(parsed))
-            if self.strict or varied:
+            many = bad.size > 0.2 * np.sum(~np.isnan(parsed))
+            if self.strict or (many and len({texts[c] for c in np.unique(codes[bad])}) > 2):
                 raise self._refusal(column, int(bad[0]), texts[code], reasons[code])
             self.notes.append(
                 f'{bad.size} values under "{column.header}" count as missing: '
@@ -198,15 +212,31 @@ class Table:
 
     def _uses_comma(self, column: Column) -> bool:
         """As the table does, unless this column has a point that cannot be grouping thousands."""
-        texts = self._whole(column.index)[0][:_COMMA_SAMPLE]
-        return self._decimal_comma and not any(map(has_decimal_point, texts))
+        return self._decimal_comma and not any(map(has_decimal_point, self._sample(column)))
+
+    def _sample(self, column: Column) -> Sequence[str]:
+        return self._whole(column.index)[0][:_COMMA_SAMPLE]
 
     @cached_property
     def _decimal_comma(self) -> bool:
-        numeric = (column for column in self.columns if column.field != "neighbors")
-        texts = (
-            text for column in numeric for text in self._whole(column.index)[0][:_COMMA_SAMPLE]
-        )
+        samples = (self._sample(column) for column in self.columns if column.field != "neighbors")
+        texts = [text for sample in samples if "," in "".join(sample) for text in sample]
         # Spreadsheets separate with semicolons where the comma is the decimal mark.
         likely = self._separator == ";"
         return any("," in text and (likely or has_decimal_comma(text)) for text in texts)
+
+
+def _parse_all(texts: Sequence[str], parse: Parse) -> tuple[Floats, dict[int, str]]:
+    """The values, with NaN and a reason for each text that is refused."""
+    values, reasons = np.empty(len(texts)), {}
+    for start in range(0, len(texts), _BLOCK):
+        block = texts[start : start + _BLOCK]
+        try:
+            values[start : start + _BLOCK] = parse(block)
+        except ValueError:
+            for code, text in enumerate(block, start):
+                try:
+                    [values[code]] = parse([text])
+                except ValueError as error:
+                    values[code], reasons[code] = nan, str(error)
+    return values, reasons

@@ -39,8 +39,7 @@ def seconds(texts: Sequence[str], unit: str = "", order: DateOrder | None = None
     values = np.full(len(texts), nan)
     spelled: dict[str, list[int]] = {}
     zone = None
-    for row in _read_plain_blocks(texts, values):
-        text = texts[row]
+    for row, text in _read_plain_blocks(texts, values):
         if moment := _whole(text):
             if moment.tzinfo:
                 # The first offset is the log's clock, so that a change to summer time is no gap.
@@ -87,8 +86,8 @@ def midnights_s(dates: Sequence[str], order: DateOrder | None) -> Floats:
     return day_first
 
 
-def _read_plain_blocks(texts: Sequence[str], values: Floats) -> Iterator[int]:
-    """Fills in, a block at a time, the times that numpy can read. Yields the rows that are left."""
+def _read_plain_blocks(texts: Sequence[str], values: Floats) -> Iterator[tuple[int, str]]:
+    """Fills in, a block at a time, the times that numpy can read. Yields the other rows."""
     for start in range(0, len(texts), _BLOCK):
         block = texts[start : start + _BLOCK]
         with suppress(ValueError):
@@ -96,7 +95,7 @@ def _read_plain_blocks(texts: Sequence[str], values: Floats) -> Iterator[int]:
                 microseconds = np.array(block, dtype="datetime64[us]").astype(np.int64)
                 values[start : start + _BLOCK] = microseconds / 1e6
                 continue
-        yield from range(start, start + len(block))
+        yield from enumerate(block, start)
 
 
 def _whole(text: str) -> datetime | None:

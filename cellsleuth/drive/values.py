@@ -1,6 +1,7 @@
 """Numbers as people type them."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from math import isfinite, nan
 
@@ -31,6 +32,17 @@ def number(text: str, decimal_comma: bool = False) -> float:
     if not isfinite(value):
         raise ValueError("is not a number")
     return value
+
+
+def numbers(texts: Sequence[str], decimal_comma: bool = False) -> list[float]:
+    """`number` of each text, but quicker where all are blank or spelled as Python spells them."""
+    if not decimal_comma:
+        with suppress(ValueError):
+            values = [nan if text in MISSING else float(text) for text in texts]
+            # Only the blanks are this very NaN. Any other, or an infinity, is from a word.
+            if sum(map(isfinite, values)) + values.count(nan) == len(values):
+                return values
+    return [number(text, decimal_comma) for text in texts]
 
 
 def has_decimal_comma(text: str) -> bool:

@@ -5,7 +5,7 @@ from math import isnan
 import numpy as np
 
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import known, typical
+from cellsleuth.drive.log import average, known, typical
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.contrast import factor, levels, link_held, nearby_good, repeated_range
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
@@ -25,7 +25,7 @@ def prb_stats(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     prbs = known(scenario.log.prb[drop.rows])
     if not prbs.size:
         return Unknown("the scheduled PRBs during the drop")
-    value, limit, why = round(float(prbs.mean()), 1), limits.min_prb, ""
+    value, limit, why = round(average(prbs), 1), limits.min_prb, ""
     # Carriers differ in width, so only the good samples nearby count.
     good = repeated_range(np.sort(known(scenario.log.prb[nearby_good(scenario, drop)])))
     if good and good[0] < limit and "min_prb" not in limits.stated:
@@ -73,7 +73,7 @@ def traffic_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
             typical(log.throughput_mbps[rows]) for rows in (drop.rows, nearby_good(scenario, drop))
         )
         value = round(during / good, 2)
-    rsrp, sinr = levels(scenario, drop, log.rsrp_dbm), levels(scenario, drop, log.sinr_db)
+    rsrp, sinr = levels(scenario, drop, "rsrp_dbm"), levels(scenario, drop, "sinr_db")
     during_db, good_db = rsrp if isnan(sum(sinr)) else sinr
     if isnan(value + during_db + good_db):
         return Unknown("the SINR or RSRP, during the drop and on good samples")

@@ -6,8 +6,8 @@ from math import isnan
 import numpy as np
 
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import Floats, Rows, known, typical
-from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.log import Floats, Rows, average, known, typical
+from cellsleuth.drive.scenario import Scenario, remembered
 
 # Fewer good samples than this, or than this share, may be the edges of drops.
 _WITNESSES, _WITNESS_SHARE = 3, 0.02
@@ -49,13 +49,13 @@ def factors(scenario: Scenario, drop: Drop) -> tuple[Factor, ...]:
     return tuple(factor(scenario, drop, name) for name in _FACTORS)
 
 
+@remembered
 def factor(scenario: Scenario, drop: Drop, name: str) -> Factor:
     if name not in scenario.recorded:
         return Factor(name, _FACTORS[name], np.nan, np.nan)
     values: Floats = getattr(scenario.log, name)
     during, good = known(values[drop.rows]), known(values[nearby_good(scenario, drop)])
-    means = (round(float(part.mean()), 1) if part.size else np.nan for part in (during, good))
-    return Factor(name, _FACTORS[name], *means)
+    return Factor(name, _FACTORS[name], round(average(during), 1), round(average(good), 1))
 
 
 def link_held(scenario: Scenario, drop: Drop) -> bool:
@@ -75,15 +75,18 @@ def signal_held(scenario: Scenario, drop: Drop) -> bool:
     return falls[0] < 1 and not falls[1] >= 1
 
 
+@remembered
 def nearby_good(scenario: Scenario, drop: Drop) -> Rows:
     """The good samples closest in time, which are likeliest to be on the same kind of carrier."""
     good = scenario.good_rows
-    first, last = np.searchsorted(good, drop.rows[[0, -1]])
+    first, last = good.searchsorted((drop.rows[0], drop.rows[-1]))
     return good[max(0, first - _NEARBY_GOOD_SAMPLES // 2) : last + _NEARBY_GOOD_SAMPLES // 2]
 
 
-def levels(scenario: Scenario, drop: Drop, values: Floats) -> tuple[float, float]:
+@remembered
+def levels(scenario: Scenario, drop: Drop, name: str) -> tuple[float, float]:
     """The median during the drop, and on the good samples nearby."""
+    values: Floats = getattr(scenario.log, name)
     during, good = typical(values[drop.rows]), typical(values[nearby_good(scenario, drop)])
     return round(during, 1) + 0.0, round(good, 1) + 0.0
 

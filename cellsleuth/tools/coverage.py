@@ -6,9 +6,9 @@ import numpy as np
 
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.geometry import depression_deg, distance_m
-from cellsleuth.drive.log import Floats
+from cellsleuth.drive.log import Floats, average, typical
 from cellsleuth.drive.network import Cell
-from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.scenario import Scenario, remembered
 from cellsleuth.tools.contrast import signal_held
 from cellsleuth.tools.declare import Measurement, Pci, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
@@ -21,7 +21,7 @@ def serving_distance(scenario: Scenario, drop: Drop, limits: Limits, pci: Pci = 
     if isinstance(found, Unknown):
         return found
     cell, distances = found
-    value, limit = round(float(np.median(distances))), limits.max_distance_m
+    value, limit = round(typical(distances)), limits.max_distance_m
     measured = Measurement(
         "distance_m",
         value,
@@ -45,7 +45,7 @@ def downtilt_geometry(scenario: Scenario, drop: Drop, limits: Limits, pci: Pci =
     above = upper_edge_deg(cell) - depression_deg(cell.height_m, distances)
     if isnan(above[0]):
         return Unknown(f"the height, tilt and vertical beamwidth of PCI {cell.pci}")
-    value, limit = round(float(np.median(above)), 1) + 0.0, limits.above_beam_deg
+    value, limit = round(typical(above), 1) + 0.0, limits.above_beam_deg
     measured = Measurement(
         "above_beam_deg",
         value,
@@ -61,7 +61,7 @@ def downtilt_geometry(scenario: Scenario, drop: Drop, limits: Limits, pci: Pci =
             "pci": cell.pci,
             "downtilt_deg": cell.downtilt_deg,
             "vertical_beamwidth_deg": cell.vertical_beamwidth_deg,
-            "share": round(float(np.mean(above > limit)), 2),
+            "share": round(average(above > limit), 2),
         },
     )
     return _unless_signal_held(measured, scenario, drop)
@@ -77,6 +77,7 @@ def _unless_signal_held(found: Measurement, scenario: Scenario, drop: Drop) -> M
     return found.unless(held, "the signal is as strong as where throughput is good")
 
 
+@remembered
 def _distances_m(scenario: Scenario, drop: Drop, pci: int | None) -> tuple[Cell, Floats] | Unknown:
     """A cell's distance on the low samples that it served, or on all if it served none."""
     log = scenario.log

@@ -75,8 +75,10 @@ class Tool:
 
     def lacks(self, scenario: Scenario) -> Unknown | None:
         """What is absent from the whole scenario, which can be told without measuring."""
+        if scenario.recorded.issuperset(self.needs):
+            return None
         absent = [_DATA_NAMES[name] for name in self.needs if name not in scenario.recorded]
-        return Unknown(" and ".join(dict.fromkeys(absent))) if absent else None
+        return Unknown(" and ".join(dict.fromkeys(absent)))
 
     def __call__(
         self, scenario: Scenario, drop: Drop, limits: Limits, **arguments: object

@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import known, near
+from cellsleuth.drive.log import differences, known, near, typical
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.contrast import repeated_range
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
@@ -21,7 +21,7 @@ def speed_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     speeds = known(scenario.log.speed_kmh[drop.rows])
     if not speeds.size:
         return Unknown("the speed during the drop")
-    value, limit, why = round(float(np.median(speeds)), 1), limits.max_speed_kmh, ""
+    value, limit, why = round(typical(speeds), 1), limits.max_speed_kmh, ""
     good = repeated_range(scenario.good_speeds_kmh)
     if good and good[1] > limit and "max_speed_kmh" not in limits.stated:
         limit, why = round(1.1 * good[1]), f", as throughput is good at {good[1]:.0f} elsewhere"
@@ -42,7 +42,7 @@ def handover_count(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     if drop.cell is None:
         return Unknown("the serving PCI during the drop")
     value, low_s = handovers_in(scenario, drop), scenario.log.time_s[drop.rows]
-    low_for_s = round(float(np.minimum(np.diff(low_s), 2 * _MARGIN_S).sum()), 3)
+    low_for_s = round(float(np.minimum(differences(low_s), 2 * _MARGIN_S).sum()), 3)
     limit = ceil(limits.frequent_handovers * max(1, low_for_s / limits.handover_window_s))
     return Measurement(
         "handovers",
@@ -60,7 +60,5 @@ def handover_count(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
 def handovers_in(scenario: Scenario, drop: Drop) -> int:
     log = scenario.log
     low_s, margin_s = log.time_s[drop.rows], max(_MARGIN_S, log.step_s)
-    first, last = np.searchsorted(
-        log.handovers_s, (low_s[0] - margin_s - 1, low_s[-1] + margin_s + 1)
-    )
+    first, last = log.handovers_s.searchsorted((low_s[0] - margin_s - 1, low_s[-1] + margin_s + 1))
     return int(np.count_nonzero(near(log.handovers_s[first:last], low_s, margin_s, margin_s)))

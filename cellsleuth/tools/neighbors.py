@@ -1,16 +1,16 @@
 """How strong the neighbours are against the serving cell, and whether that lasts."""
 
 from collections import Counter
-from math import ceil, inf, isfinite, isnan
+from math import ceil, inf, isfinite
 
 import numpy as np
 
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import Flags, Floats, Rows, known
-from cellsleuth.drive.network import differ, on_separate_sites
-from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.log import Flags, Floats, average, known, typical
+from cellsleuth.drive.scenario import Scenario, remembered
 from cellsleuth.drive.values import rate
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
+from cellsleuth.tools.heard import Heard, heard_in, heard_on_cell
 from cellsleuth.tools.limits import Limits
 from cellsleuth.tools.signal import unless_weak
 from cellsleuth.tools.timeline import is_handover_dip
@@ -33,16 +33,14 @@ def pci_mod30_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
 def overlap_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """How many dB a neighbour on another site stays below the serving cell through the drop.
     A small gap crosses the limit, and means overlapping coverage."""
-    rows = _heard(scenario, drop.rows)
-    if not rows.size:
+    heard = heard_in(scenario, drop)
+    if not heard.rows.size:
         return _NO_SIGNAL
-    co_channel, apart, unplaced = _relations(scenario, rows)
+    co_channel, apart, unplaced = heard.relations
 
     def closeness(rivals: Flags) -> Measurement:
         limit, kind = limits.overlap_gap_db, "on another site"
-        found = _closeness(
-            scenario, rows, rivals & co_channel, "overlap_gap_db", limit, limits, kind
-        )
+        found = _closeness(heard, rivals & co_channel, "overlap_gap_db", limit, limits, kind)
         return _unless_explained(found, scenario, drop, limits)
 
     certain = closeness(apart)
@@ -56,11 +54,12 @@ def neighbor_gain(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """Throughput on a better neighbour once it serves, as a multiple of the serving cell's.
     Only a neighbour that is nearly as strong during the drop counts."""
     log = scenario.log
-    rows = _heard(scenario, drop.served_rows)
+    heard = heard_on_cell(scenario, drop)
+    rows = heard.rows
     if not rows.size:
         return _NO_SIGNAL
     reach_db, limit = limits.better_neighbor_gap_db, limits.better_neighbor_gain
-    lasting = {pci: _lasting(gaps, limits) for pci, gaps in _gaps_by_pci(scenario, rows).items()}
+    lasting = {pci: _lasting(gaps, limits) for pci, gaps in heard.gaps_by_pci().items()}
     close = [pci for pci, gap in lasting.items() if gap <= reach_db]
     if not close:
         finding = f"no neighbour stays within {reach_db:g} dB of {drop.cell}"
@@ -68,11 +67,11 @@ def neighbor_gain(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
         return Measurement("neighbor_gain", None, limit, False, finding, shortfall)
     later = log.between(log.time_s[rows[0]], log.time_s[drop.rows[-1]] + _NEARBY_S)
     served = {pci: known(log.throughput_mbps[later[log.pci[later] == pci]]) for pci in close}
-    rates = {pci: float(values.mean()) for pci, values in served.items() if values.size}
+    rates = {pci: average(values) for pci, values in served.items() if values.size}
     if not rates:
         return Unknown(f"throughput on PCI {close[0]}, which is strong but does not take over")
     best = max(rates, key=rates.__getitem__)
-    own_mbps = float(log.throughput_mbps[rows].mean())
+    own_mbps = average(log.throughput_mbps[rows])
     # The floor keeps the ratio finite when the serving cell gives nothing.
     value = round(rates[best] / max(own_mbps, scenario.threshold_mbps / 100), 2)
     measured = Measurement(
@@ -97,23 +96,23 @@ def neighbor_gain(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
 
 
 def same_residue(scenario: Scenario, drop: Drop, limits: Limits, modulus: int) -> Result:
-    rows = _heard(scenario, drop.rows)
-    if not rows.size:
+    heard = heard_in(scenario, drop)
+    if not heard.rows.size:
         return _NO_SIGNAL
-    log = scenario.log
-    rivals = log.neighbor_pci[rows] % modulus == log.pci[rows, None] % modulus
+    rivals = heard.pcis % modulus == heard.serving % modulus
     if rivals.any():
-        rivals &= _relations(scenario, rows)[0]
+        rivals &= heard.relations[0]
     quantity, kind = f"mod{modulus}_gap_db", f"with the same PCI mod {modulus}"
-    found = _closeness(scenario, rows, rivals, quantity, limits.mod30_gap_db, limits, kind)
+    found = _closeness(heard, rivals, quantity, limits.mod30_gap_db, limits, kind)
     return _unless_explained(found, scenario, drop, limits)
 
 
+@remembered
 def leads_db(scenario: Scenario, drop: Drop) -> dict[int, float]:
     """How far each co-channel neighbour is above the drop's cell, at the median."""
-    rows = _heard(scenario, drop.served_rows)
-    gaps = _gaps_by_pci(scenario, rows, _relations(scenario, rows)[0])
-    leads = {pci: round(-float(np.median(gap)), 1) + 0.0 for pci, gap in gaps.items()}
+    heard = heard_on_cell(scenario, drop)
+    gaps = heard.gaps_by_pci(heard.relations[0])
+    leads = {pci: round(-typical(gap), 1) + 0.0 for pci, gap in gaps.items()}
     return {pci: lead for pci, lead in leads.items() if isfinite(lead)}
 
 
@@ -126,61 +125,14 @@ def _unless_explained(
     return found.unless(is_handover_dip(scenario, drop), "only for the moment of a handover")
 
 
-def _heard(scenario: Scenario, rows: Rows) -> Rows:
-    return rows[~np.isnan(scenario.log.pci[rows] + scenario.log.rsrp_dbm[rows])]
-
-
-def _gaps_db(scenario: Scenario, rows: Rows) -> Floats:
-    """Serving minus neighbour RSRP, or infinity where the slot holds no other cell."""
-    log = scenario.log
-    gaps = (log.rsrp_dbm[rows, None] - log.neighbor_rsrp_dbm[rows]).round(2)
-    pcis = log.neighbor_pci[rows]
-    return np.where(np.isnan(gaps + pcis) | (pcis == log.pci[rows, None]), inf, gaps)
-
-
-def _gaps_by_pci(scenario: Scenario, rows: Rows, counted: Flags | bool = True) -> dict[int, Floats]:
-    gaps, pcis = _gaps_db(scenario, rows), scenario.log.neighbor_pci[rows]
-    return {
-        int(pci): np.where((pcis == pci) & counted, gaps, inf).min(axis=1)
-        for pci in dict.fromkeys(known(pcis).tolist())
-    }
-
-
 def _lasting(gaps_db: Floats, limits: Limits) -> float:
     """The gap that is met on the required share of the samples."""
     needed = ceil(round(limits.lasting_share * gaps_db.size, 6))
     return float(np.sort(gaps_db)[max(needed, 1) - 1]) + 0.0
 
 
-def _relations(scenario: Scenario, rows: Rows) -> Flags:
-    """For each neighbour slot: on the serving frequency; on another site; site not known."""
-    log = scenario.log
-    flags = np.zeros((3, rows.size, log.neighbor_pci.shape[1]), dtype=bool)
-    seen: dict[tuple[float, float], tuple[bool, bool, bool]] = {}
-    for i, row in enumerate(rows):
-        for slot, pci in enumerate(log.neighbor_pci[row].tolist()):
-            if isnan(pci):
-                continue
-            pair = float(log.pci[row]), pci
-            if pair not in seen:
-                seen[pair] = _relation(scenario, row, pci, log.neighbor_arfcn[row, slot])
-            flags[:, i, slot] = seen[pair]
-    flags[0] &= ~(np.abs(log.neighbor_arfcn[rows] - log.arfcn[rows, None]) > 0)
-    return flags
-
-
-def _relation(scenario: Scenario, row: int, pci: float, arfcn: float) -> tuple[bool, bool, bool]:
-    serving = scenario.cell(scenario.log.pci[row], row)
-    neighbor = scenario.cell(pci, row, arfcn)
-    if serving is None or neighbor is None:
-        return True, False, True
-    apart = on_separate_sites(serving, neighbor)
-    return not differ(serving.arfcn, neighbor.arfcn), bool(apart), apart is None
-
-
 def _closeness(
-    scenario: Scenario,
-    rows: Rows,
+    heard: Heard,
     rivals: Flags,
     quantity: str,
     limit_db: float,
@@ -188,12 +140,12 @@ def _closeness(
     kind: str,
 ) -> Measurement:
     """Measures the strongest rival on each sample, which need not be one cell throughout."""
-    gaps = np.where(rivals, _gaps_db(scenario, rows), inf)
+    rows, gaps = heard.rows, np.where(rivals, heard.gaps_db, inf)
     closest = gaps.min(axis=1)
-    heard = np.isfinite(closest)
-    if not heard.any():
+    rivalled = np.isfinite(closest)
+    if not rivalled.any():
         return Measurement(quantity, None, limit_db, False, f"no neighbour {kind} is heard", inf)
-    strongest = scenario.log.neighbor_pci[rows, gaps.argmin(axis=1)][heard]
+    strongest = heard.pcis[rivalled, gaps.argmin(axis=1)[rivalled]]
     pci = int(Counter(strongest.tolist()).most_common(1)[0][0])
     value, within = _lasting(closest, limits), int(np.count_nonzero(closest <= limit_db))
     lasting = f", with a lasting gap of {value:g} dB" if isfinite(value) else ""

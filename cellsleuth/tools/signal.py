@@ -35,7 +35,7 @@ def coverage_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
 @tool("sinr_db", "rsrp_dbm", radio=True)
 def sinr_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """Median SINR during the drop. Under the limit at adequate RSRP, it means interference."""
-    value, good = levels(scenario, drop, scenario.log.sinr_db)
+    value, good = levels(scenario, drop, "sinr_db")
     rsrp, _ = _rsrp_and_limit(scenario, drop, limits)
     if isnan(value + rsrp):
         return Unknown("the serving SINR and RSRP during the drop")
@@ -84,5 +84,5 @@ def unless_weak(found: Measurement, scenario: Scenario, drop: Drop, limits: Limi
 
 
 def _rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[float, float]:
-    value, good = levels(scenario, drop, scenario.log.rsrp_dbm)
+    value, good = levels(scenario, drop, "rsrp_dbm")
     return value, round(float(np.fmin(limits.weak_rsrp_dbm, good - limits.fade_db)), 1)

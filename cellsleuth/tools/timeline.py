@@ -3,7 +3,7 @@
 import numpy as np
 
 from cellsleuth.drive.drops import SILENT_SHARE, Drop
-from cellsleuth.drive.log import Flags, clock, known, near
+from cellsleuth.drive.log import Flags, average, clock, differences, known, near
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
@@ -44,14 +44,14 @@ def handover_timeline(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     log = scenario.log
     low_s = log.time_s[drop.rows]
     before_s, after_s = max(1, log.step_s), max(_HANDOVER_S, log.step_s)
-    first, last = np.searchsorted(
-        scenario.mobility_s, (low_s[0] - after_s, low_s[-1] + before_s + 1e-3)
+    first, last = scenario.mobility_s.searchsorted(
+        (low_s[0] - after_s, low_s[-1] + before_s + 1e-3)
     )
     times_s = scenario.mobility_s[first:last]
     finding = "there is no handover"
     if times_s.size:
         rows = log.between(times_s[0] - before_s, times_s[-1] + after_s)
-        anchor = np.diff(known(log.anchor_pci[rows])).any()
+        anchor = differences(known(log.anchor_pci[rows])).any()
         who = "the LTE anchor" if anchor else "the phone"
         finding = f"{who} hands over at {clock(times_s[0]):%H:%M:%S}"
     covered = near(low_s, times_s, before_s, after_s)
@@ -70,7 +70,7 @@ def _silent(scenario: Scenario, drop: Drop) -> Flags:
 
 
 def _share(quantity: str, covered: Flags, limit: float, finding: str) -> Measurement:
-    value = round(float(covered.mean()), 2)
+    value = round(average(covered), 2)
     if value:
         finding += f", which covers {value:.0%} of the low samples (limit {limit:.0%})"
     return Measurement(quantity, value, limit, value >= limit, finding, (limit - value) / 0.2)
