@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -37,3 +38,19 @@ def cli(capsys):
 def telelogs(development_data):
     folder = development_data / "telelogs"
     return read_dataset(folder / "questions.csv", folder / "targets.csv")
+
+
+@pytest.fixture(scope="session")
+def exported(tmp_path_factory):
+    out = tmp_path_factory.mktemp("export") / "shipped"
+    assert main(["export", "--out", str(out)]) == 0
+    yield out
+    shutil.rmtree(out)
+
+
+@pytest.fixture(scope="session")
+def llama_url(exported):
+    from tests.support.servers import llama_server
+
+    with llama_server(exported / "model.gguf") as url:
+        yield url

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -24,6 +25,7 @@ from cellsleuth.errors import PromptTooLongError
 from tests.support.models import tiny_model
 from tests.support.scripted import calls
 
+TOOLS = tool_schemas([CAUSES[7]])
 LLAMA3 = {
     "rope_type": "llama3",
     "rope_theta": 10_000.0,
@@ -39,10 +41,10 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("CELLSLEUTH_CACHE", str(tmp_path / "cache"))
 
 
-def relative_error(engine, reference, tokens):
-    with torch.no_grad():
-        expected = reference(torch.tensor([tokens])).logits[0, -1].numpy()
-    return np.linalg.norm(engine.logits(tokens) - expected) / np.linalg.norm(expected)
+def relative_error(engine, reference, tokens, rows=1):
+    with torch.no_grad(), engine.lane() as lane:
+        expected = reference(torch.tensor([tokens]), logits_to_keep=rows).logits[0].numpy()
+        return np.linalg.norm(lane.logits(tokens, rows) - expected) / np.linalg.norm(expected)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +63,8 @@ def test_logits_match_transformers_however_the_cache_is_reused(tmp_path, own_cac
     branch = tokens[:20] + tokens[100:110]
     for prompt in (tokens[:40], tokens[:41], tokens[:60], branch, branch, tokens, tokens[:1]):
         assert relative_error(engine, reference, prompt) < 0.04
+    for prompt, rows in ((tokens[:60], 7), (tokens[:62], 30), (tokens[5:700], 300)):
+        assert relative_error(engine, reference, prompt, rows) < 0.04
 
 
 def test_a_merged_adapter_matches_peft(tmp_path, own_cache):
@@ -96,7 +100,24 @@ def test_the_shipped_model_writes_what_transformers_writes():
     expected = reference.generate(**prompt, max_new_tokens=40, do_sample=False)[0].tolist()
     generator = Generator(checkpoint)
     tokens = generator.prompt(messages, tools)
-    assert [*tokens, *generator.complete(tokens, tools, 40), tokenizer.eos_token_id] == expected
+    # The second time, it has its first reply to guess from.
+    for _ in range(2):
+        assert [*tokens, *generator.complete(tokens, tools, 40), tokenizer.eos_token_id] == expected
+
+
+def test_neither_guesses_nor_other_threads_change_a_reply():
+    generator = Generator(open_checkpoint(SHIPPED_ADAPTER))
+
+    def reply(value):
+        crossed = ToolMessage(f"mean_prb {value}, limit 160: crossed", tool_call_id="1")
+        briefing = "Throughput fell to 312 Mbps, target 600.\nCandidates: C8 low_prb"
+        messages = [SystemMessage(SYSTEM), HumanMessage(briefing), calls("prb_stats"), crossed]
+        return EmbeddedChat(generator=generator).bind_tools(TOOLS).invoke(messages).text
+
+    values = [93.5, 93.1, 12, 120.5, 9, 93.5, 41, 77.7, 150, 31]
+    with ThreadPoolExecutor(len(values)) as pool:
+        replies = list(pool.map(reply, values))
+    assert replies == [f"mean_prb {v} crossed its limit: low_prb. \\boxed{{C8}}" for v in values]
 
 
 @pytest.mark.parametrize("tags_are_tokens", [False, True])

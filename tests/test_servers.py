@@ -1,34 +1,15 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 
 from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, open_checkpoint
-from tests.conftest import ROOT, require
-from tests.support.questions import verdict
-from tests.support.servers import canned_server, dead_url, llama_server
-from tests.test_tools import CAUSES, question
+from tests.conftest import ROOT
+from tests.support.servers import canned_server, dead_url
 
 EXAMPLE = ROOT / "examples" / "question.txt"
-
-
-@pytest.fixture(scope="module")
-def llama_url(tmp_path_factory):
-    program = shutil.which("llama-server")
-    require(program, "llama-server on PATH")
-    folder = tmp_path_factory.mktemp("llama")
-    with llama_server(program, open_checkpoint(SHIPPED_ADAPTER), folder) as url:
-        yield url
-    (folder / "model.gguf").unlink()
-
-
-@pytest.mark.parametrize("cause", ["low_prb", "pci_mod30_conflict", "excessive_downtilt"])
-def test_the_agent_finds_the_cause_on_a_real_llama_server(llama_url, cause):
-    result = verdict(question(**CAUSES[cause]), mode="agent", base_url=llama_url)
-    assert (result.first_cause, result.decided_by) == (cause, "model")
 
 
 def test_a_prompt_too_long_for_the_server_is_reported(llama_url, cli):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -15,14 +14,18 @@ from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from llguidance import LLMatcher, LLTokenizer
+from numpy.typing import NDArray
 
 from cellsleuth.agent.checkpoint import Checkpoint
 from cellsleuth.agent.engine import Engine
 from cellsleuth.agent.grammar import reply_grammar
+from cellsleuth.agent.lookahead import Lookahead, Recollection
 from cellsleuth.agent.replies import with_tool_calls
 from cellsleuth.agent.template import as_chat
 from cellsleuth.agent.tokens import ChatTokenizer, Tools
 from cellsleuth.errors import ModelError, PromptTooLongError
+
+_LEAD_IN = 32
 
 
 class Generator:
@@ -30,7 +33,7 @@ class Generator:
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._engine = Engine(checkpoint)
-        self._lock = Lock()
+        self._recollection = Recollection()
         self._chat = ChatTokenizer(checkpoint)
         self._stops = self._chat.stops
 
@@ -54,37 +57,24 @@ class Generator:
                 f"The prompt has {len(prompt)} tokens, but the model reads at most {context}."
             )
         tokens, end = list(prompt), min(len(prompt) + max_tokens, context)
-        with self._lock:
-            matcher = self._matcher(tools) if tools else None
+        matcher = self._matcher(tools) if tools else None
+        with self._engine.lane() as lane:
+            ahead = Lookahead(lane, self._recollection, self._stops, end)
             while len(tokens) < end:
                 # What the grammar forces costs no step of its own: it goes in as prefill.
                 chosen = (matcher and matcher.compute_ff_tokens()) or [
-                    self._next(tokens, matcher, temperature, random)
+                    _choose(ahead.scores(tokens), matcher, temperature, random)
                 ]
                 if chosen[0] in self._stops:
                     break
                 if matcher and not matcher.consume_tokens(chosen):
                     raise ModelError(f"The tool grammar failed: {matcher.get_error()}")
                 tokens += chosen
+        self._recollection.add([*tokens[max(0, len(prompt) - _LEAD_IN) :], self._stops[0]])
         return tokens[len(prompt) :]
 
     def decode(self, tokens: list[int]) -> str:
         return self._chat.decode(tokens)
-
-    def _next(
-        self,
-        tokens: list[int],
-        matcher: LLMatcher | None,
-        temperature: float,
-        random: np.random.Generator | None,
-    ) -> int:
-        scores = self._engine.logits(tokens)
-        if random:
-            scores += temperature * random.gumbel(size=scores.size)
-        if matcher:
-            allowed = np.frombuffer(matcher.compute_logit_bias(), np.uint8)[: scores.size]
-            scores[allowed == 0] = -np.inf
-        return int(scores.argmax())
 
     def _matcher(self, tools: Tools) -> LLMatcher:
         matcher = LLMatcher(
@@ -98,6 +88,21 @@ class Generator:
     def _vocabulary(self) -> LLTokenizer:
         size = self._engine.shape.vocabulary
         return LLTokenizer(self._chat.definition, n_vocab=size, eos_token=self._stops[0], slices=[])
+
+
+def _choose(
+    scores: NDArray[np.float32],
+    matcher: LLMatcher | None,
+    temperature: float,
+    random: np.random.Generator | None,
+) -> int:
+    if random:
+        scores += temperature * random.gumbel(size=scores.size)
+    # The best token is nearly always valid, and then the whole mask is not needed.
+    if matcher and not matcher.validate_tokens([int(scores.argmax())]):
+        allowed = np.frombuffer(matcher.compute_logit_bias(), np.uint8)[: scores.size]
+        scores[allowed == 0] = -np.inf
+    return int(scores.argmax())
 
 
 class EmbeddedChat(BaseChatModel):

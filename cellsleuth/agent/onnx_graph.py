@@ -1,7 +1,8 @@
 """Writes a decoder as an ONNX graph with 8-bit weights.
 
-In: `tokens`, `last` (the index of the final token), `length`, and each layer's keys and values.
-Out: the final token's `logits`, and the keys and values with the new tokens added.
+In: `tokens`, `scored` (which of them need logits), `last` (the index of the final token),
+`length`, and each layer's keys and values.
+Out: `logits`, and the keys and values with the new tokens added.
 """
 
 from pathlib import Path
@@ -14,7 +15,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from cellsleuth.agent.architecture import Architecture
 from cellsleuth.agent.weights import Weights
 
-_BLOCK = 32
+_BLOCK = 64
 _PAGE = 4096
 _INT8_COMPUTE = 4
 _CONTRIB = "com.microsoft"
@@ -25,13 +26,14 @@ def write_graph(shape: Architecture, weights: Weights, path: Path) -> None:
     with path.with_suffix(".data").open("wb") as data:
         graph = _Graph(shape, weights, data)
         graph.decoder()
-    integers: dict[str, list[int | str]] = {"tokens": [1, "new"], "last": [1], "length": []}
+    integers: dict[str, list[int | str]] = {"tokens": [1, "new"], "scored": ["rows"]}
+    integers |= {"last": [1], "length": []}
     cache: list[int | str] = [1, shape.kv_heads, "capacity", shape.head_size]
     names = [f"{kind}{layer}" for layer in range(shape.layers) for kind in ("keys", "values")]
     declare = helper.make_tensor_value_info
     inputs = [declare(name, TensorProto.INT32, size) for name, size in integers.items()]
     inputs += [declare(name, TensorProto.FLOAT, cache) for name in names]
-    outputs = [declare("logits", TensorProto.FLOAT, [1, shape.vocabulary])]
+    outputs = [declare("logits", TensorProto.FLOAT, [1, "rows", shape.vocabulary])]
     outputs += [declare(f"new_{name}", TensorProto.FLOAT, None) for name in names]
     model = helper.make_model(
         helper.make_graph(graph.nodes, "decoder", inputs, outputs, graph.tensors),
@@ -55,7 +57,7 @@ class _Graph:
         for layer in range(self.shape.layers):
             state = self.op("Add", state, self.attention(state, layer, rotary))
             state = self.op("Add", state, self.feed_forward(state, layer))
-        final = self.op("Gather", state, self.constant(np.array(-1)), axis=1)
+        final = self.op("Gather", state, "scored", axis=1)
         head = "lm_head" if "lm_head.weight" in self.weights else "model.embed_tokens"
         logits = self.linear(self.norm(final, "model.norm"), head)
         self.nodes.append(helper.make_node("Identity", [logits], ["logits"]))

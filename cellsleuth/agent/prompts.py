@@ -26,11 +26,12 @@ MALFORMED = 'A call could not be read. Write it as {"name": "<tool>", "arguments
 
 def briefing(drop: Drop, threshold_mbps: float, candidates: Sequence[Cause]) -> str:
     listed = ", ".join(f"{cause.code} {cause.name}" for cause in candidates)
+    return f"{symptom(drop, threshold_mbps)}\nCandidates: {listed}"
+
+
+def symptom(drop: Drop, threshold_mbps: float) -> str:
     cell = "" if drop.pci is None else f" on PCI {drop.pci}"
-    return (
-        f"Throughput fell to {drop.mean_mbps:.0f} Mbps{cell}, target {threshold_mbps:g}.\n"
-        f"Candidates: {listed}"
-    )
+    return f"Throughput fell to {drop.mean_mbps:.0f} Mbps{cell}, target {threshold_mbps:g}."
 
 
 def tool_schemas(candidates: Sequence[Cause]) -> list[dict[str, Any]]:

@@ -20,7 +20,7 @@ def explain(
     belief: Belief,
 ) -> str:
     cause = chain.verdict(checks)
-    lines = [symptom(chain), changed_factors(factors)]
+    lines = [_symptom(chain), changed_factors(factors)]
     decided = next((i for i, check in enumerate(checks) if check.cause == cause), len(checks))
     for position, (check, left) in enumerate(zip(checks, belief.left, strict=True)):
         if check.status != "unknown":
@@ -74,7 +74,7 @@ def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def symptom(chain: Chain) -> str:
+def _symptom(chain: Chain) -> str:
     drop = chain.drop
     samples = f"{drop.rows.size} sample{'' if drop.rows.size == 1 else 's'}"
     cell = f" The serving cell is {drop.cell}." if drop.cell else ""

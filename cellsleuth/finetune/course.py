@@ -80,7 +80,7 @@ def write_traces(
     with open_journal(out, settings) as journal:
         waiting = [case for case in cases if case not in journal.outcomes]
         running, before = on_threads(outcome, waiting, threads), len(cases) - len(waiting)
-        for done in tqdm(running, total=len(cases), initial=before, unit="case", delay=1):
+        for done in tqdm(running, total=len(cases), initial=before, unit="case", disable=None):
             journal.add(done)
         outcomes = [journal.outcomes[case] for case in cases]
         left_out = Counter(found.rejected for found in outcomes if found.rejected)

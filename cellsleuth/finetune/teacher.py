@@ -6,11 +6,11 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from cellsleuth.agent.prompts import NO_CAUSE
+from cellsleuth.agent.prompts import NO_CAUSE, result_text, symptom
 from cellsleuth.agent.replies import new_call
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
 from cellsleuth.causes.chain import Chain
-from cellsleuth.causes.explain import sentence, symptom
+from cellsleuth.causes.explain import sentence
 from cellsleuth.finetune.attempts import Rejected, Speaker, Style, as_trace, attempt, objected_at
 from cellsleuth.finetune.lessons import Lesson, chains_cause
 from cellsleuth.finetune.prompts import WRONG
@@ -88,10 +88,11 @@ def _next_turn(chain: Chain, messages: list[BaseMessage]) -> AIMessage:
 
 def _analysis(lesson: Lesson) -> AIMessage:
     chain, cause = lesson.chain, BY_NAME[lesson.cause]
-    outcomes = {"holds": "holds", "ruled_out": "is ruled out", "unknown": "cannot be checked"}
     checks = map(chain.check, chain.candidates()[: chain.candidates().index(cause) + 1])
-    steps = [f"- {chain.label(c.cause)} {outcomes[c.status]}: {c.finding}." for c in checks]
-    ending = f"Identification: {sentence(cause.title)} \\boxed{{{chain.label(cause)}}}"
-    return AIMessage(
-        "\n".join([f"Data analysis: {symptom(chain)}", "Root cause analysis:", *steps, ending])
-    )
+    lines = [
+        f"Data analysis: {symptom(chain.drop, chain.scenario.threshold_mbps)}",
+        "Root cause analysis:",
+        *(f"{chain.label(check.cause)}: {result_text(check.result)}" for check in checks),
+        f"Identification: {sentence(cause.title)} \\boxed{{{chain.label(cause)}}}",
+    ]
+    return AIMessage("\n".join(lines))

@@ -1,6 +1,7 @@
 """Servers on loopback: a canned HTTP one, and a real llama-server."""
 
 import json
+import shutil
 import socket
 import subprocess
 import time
@@ -9,10 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.request import urlopen
 
-import gguf
-
-from cellsleuth.agent.architecture import read_architecture
-from cellsleuth.agent.weights import Weights
+from tests.conftest import require
 
 
 @contextmanager
@@ -51,14 +49,14 @@ def canned_server(status, body, fails_after=None):
 
 
 @contextmanager
-def llama_server(program, checkpoint, folder):
-    write_gguf(checkpoint, folder / "model.gguf")
-    (folder / "template.jinja").write_text(checkpoint.chat_template)
+def llama_server(model, context=2048):
+    program, folder = shutil.which("llama-server"), model.parent
+    require(program, "llama-server on PATH")
     with dead_url() as url:
         port = url.rpartition(":")[2]
     command = [program, "--jinja", "--offline", "--host", "127.0.0.1", "--port", port]
-    command += ["-m", "model.gguf", "--chat-template-file", "template.jinja"]
-    command += ["--ctx-size", "2048", "--parallel", "1", "--threads", "1", "--predict", "300"]
+    command += ["-m", model.name, "--device", "none"]
+    command += ["--ctx-size", str(context), "--parallel", "1", "--threads", "1", "--predict", "300"]
     with (folder / "log").open("w") as log:
         server = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
     try:
@@ -79,45 +77,3 @@ def _healthy(url):
             return True
     except OSError:
         return False
-
-
-def write_gguf(checkpoint, path):
-    """A SmolLM2 checkpoint, with its adapter merged, in llama.cpp's format."""
-    config, weights = checkpoint.settings("config.json"), Weights(checkpoint)
-    shape = read_architecture(config)
-    writer = gguf.GGUFWriter(path, "llama")
-    writer.add_block_count(shape.layers)
-    writer.add_context_length(shape.context)
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_head_count(shape.heads)
-    writer.add_head_count_kv(shape.kv_heads)
-    writer.add_layer_norm_rms_eps(shape.norm_epsilon)
-    writer.add_rope_freq_base(config["rope_theta"])
-    writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
-    vocabulary = gguf.BpeVocab(checkpoint.base)
-    controls = {token["id"] for token in checkpoint.settings("tokenizer.json")["added_tokens"]}
-    tokens = sorted(vocabulary.vocab, key=vocabulary.vocab.get)
-    writer.add_token_list(tokens)
-    kinds = gguf.TokenType
-    writer.add_token_types(
-        [kinds.CONTROL if i in controls else kinds.NORMAL for i in range(len(tokens))]
-    )
-    gguf.SpecialVocab(checkpoint.base, load_merges=True).add_to_gguf(writer, quiet=True)
-    writer.add_add_bos_token(False)
-    for name, renamed in gguf.get_tensor_name_map(
-        gguf.MODEL_ARCH.LLAMA, shape.layers
-    ).mapping.items():
-        if f"{name}.weight" not in weights:
-            continue
-        tensor = weights[f"{name}.weight"]
-        if name.endswith(("q_proj", "k_proj")):
-            # llama.cpp rotates adjacent pairs, where transformers rotates the two halves.
-            halves = tensor.reshape(-1, 2, shape.head_size // 2, tensor.shape[1])
-            tensor = halves.swapaxes(1, 2).reshape(tensor.shape)
-        writer.add_tensor(f"{renamed[1]}.weight", tensor.astype("f2" if tensor.ndim > 1 else "f4"))
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()

@@ -1,0 +1,195 @@
+import json
+import subprocess
+import sys
+import time
+from collections import Counter
+
+import pytest
+
+from cellsleuth.causes.catalogue import CAUSES
+from cellsleuth.causes.profile import load_profile
+from cellsleuth.chat.prompts import DROP_WORDS
+from cellsleuth.finetune import filters
+from cellsleuth.finetune.attempts import Rejected
+from cellsleuth.finetune.cases import varied_case
+from cellsleuth.finetune.chats import chat_trace
+from cellsleuth.finetune.lessons import simulated_questions
+from cellsleuth.finetune.llm_teacher import reasoned
+from cellsleuth.finetune.teacher import corrected, taught
+from cellsleuth.finetune.traces import read_traces
+from cellsleuth.toolbox.actions import ACTIONS
+from tests.conftest import ROOT
+from tests.support.scripted import Scripted, calls
+from tests.support.servers import canned_server
+
+RIGHT, WRONG = "It is far. \\boxed{C2}", "It is fast. \\boxed{C7}"
+SHORT = "Data analysis: low. Root cause analysis: far. Identification: \\boxed{C2}"
+
+
+@pytest.fixture(scope="module")
+def overshoot():
+    return simulated_questions(0, 2, load_profile(None))["question-0-1"]()
+
+
+def teach(lesson, style, *replies, reflects=True):
+    teacher = Scripted(replies=list(replies))
+    (trace,) = reasoned(lesson, style, teacher, "big", "elimination", reflects)
+    return trace, teacher.prompts
+
+
+def test_the_chain_teaches_every_simulated_case(cli, tmp_path):
+    assert "100 taught, from 100" in cli("traces", "--count", 100, "--out", tmp_path / "t")[1]
+    assert cli("traces", "--count", 1, "--out", tmp_path / "t")[0] == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["t"]
+
+
+def test_cases_cover_every_cause_holding_and_ruled_out():
+    chains = [varied_case(0, index) for index in range(300)]
+    seen = {(c.code, chain.check(c).status) for chain in chains for c in chain.candidates()}
+    assert seen >= {(c.code, status) for c in CAUSES for status in ("holds", "ruled_out")}
+
+
+def test_both_styles_can_teach_the_same_questions(cli, tmp_path):
+    for name, style in (("tools", "--questions"), ("plain", "--style=plain")):
+        cli("traces", style, "--count", 8, "--out", tmp_path / name)
+    tools, plain = read_traces(tmp_path / "tools"), read_traces(tmp_path / "plain")
+    assert [t.case for t in tools] == [t.case for t in plain]
+    for traces in (tools, plain):
+        endings = [trace.messages[-1]["content"][-10:] for trace in traces]
+        assert endings == [f"\\boxed{{C{number}}}" for number in range(1, 9)]
+
+
+def test_a_right_attempt_is_condensed_without_being_shown_the_answer(overshoot):
+    trace, prompts = teach(overshoot, "plain", RIGHT, SHORT)
+    question = overshoot.chain.scenario.question
+    assert [turn["content"] for turn in trace.messages] == [question, SHORT]
+    assert (trace.kind, trace.provenance.teacher) == ("condensed", "big")
+    told = [m.text for m in prompts[-1] if m.type != "ai" and m.text != question]
+    assert not any(word in text.lower() for text in told for word in ("c2", "overshoot"))
+
+
+def test_a_wrong_attempt_names_its_failed_step_and_tries_again(overshoot):
+    trace, prompts = teach(overshoot, "plain", WRONG, "I skipped the distance.", RIGHT, SHORT)
+    assert (trace.kind, trace.provenance.attempts) == ("reflected", 2)
+    assert trace.provenance.reflection == prompts[2][-2].text == "I skipped the distance."
+    assert prompts[1][-1].text.startswith("Your answer is wrong.")
+    assert trace.messages[-1]["content"] == SHORT
+
+
+def test_with_tools_the_mistake_stays_in_the_trace_without_loss(overshoot):
+    replies = WRONG, "I ran no tool.", calls("serving_distance"), RIGHT, SHORT
+    trace, prompts = teach(overshoot, "tools", *replies)
+    own = [(t["content"], t.get("weight", 1)) for t in trace.messages if t["role"] == "assistant"]
+    assert own == [(WRONG, 0), ("", 1), (SHORT, 1)]
+    assert "I ran no tool." in [message.text for message in prompts[-1]]
+    assert "radio engineer" in prompts[0][0].text
+    assert "radio engineer" not in trace.messages[0]["content"]
+
+
+@pytest.mark.parametrize(
+    ("style", "replies", "reflects", "reason"),
+    [
+        ("plain", [WRONG], True, "teacher was wrong"),
+        ("plain", [WRONG, "Oops.", RIGHT], False, "teacher was wrong"),
+        ("plain", [RIGHT, WRONG], True, "condensed"),
+        ("tools", [RIGHT], True, "teacher was wrong"),
+        ("tools", [calls("serving_distance"), RIGHT, f"It is 98765 m. {RIGHT}"], True, "condensed"),
+    ],
+)
+def test_what_ends_wrong_gives_no_trace(overshoot, style, replies, reflects, reason):
+    with pytest.raises(Rejected, match=reason):
+        teach(overshoot, style, *replies, reflects=reflects)
+
+
+@pytest.mark.parametrize("style", ["tools", "plain"])
+def test_a_students_mistake_gives_its_repair_and_the_case_done_right(overshoot, style):
+    reflected, right = corrected(overshoot, style, Scripted(replies=[WRONG]), "small")
+    mistake = next(turn for turn in reflected.messages if turn["role"] == "assistant")
+    assert (mistake["content"], mistake["weight"]) == (WRONG, 0)
+    assert reflected.messages[-1]["content"].endswith(right.messages[-1]["content"])
+    assert (reflected.kind, right.kind) == ("reflected", "taught")
+
+
+def test_the_untuned_model_makes_mistakes_to_learn_from(cli, tmp_path):
+    options = "--student", "base", "--max-tokens", 20, "--questions", "--count", 1
+    assert "1 reflected, 1 taught" in cli("traces", *options, "--out", tmp_path / "t")[1]
+
+
+def test_the_vote_needs_a_majority(overshoot):
+    def vote(*answers):
+        return filters.vote(overshoot, "plain", [Scripted(replies=[text]) for text in answers])
+
+    assert vote(RIGHT, WRONG, RIGHT) == "2/3"
+    with pytest.raises(Rejected):
+        vote(RIGHT, WRONG)
+
+
+@pytest.mark.parametrize(
+    ("turn", "text"), [(-1, f"As my first answer was wrong: {RIGHT}"), (0, f"Why? {RIGHT}")]
+)
+def test_a_trace_that_leaks_the_answer_is_refused(overshoot, turn, text):
+    (trace,) = taught(overshoot, "plain")
+    filters.check_answer_leak(trace)
+    trace.messages[turn]["content"] = text
+    with pytest.raises(Rejected):
+        filters.check_answer_leak(trace)
+
+
+def test_a_dataset_loses_its_repeats_its_surplus_and_its_evaluation_cases(cli, tmp_path):
+    cli("simulate", "--count", 10, "--out", tmp_path / "all.jsonl")
+    lines = (tmp_path / "all.jsonl").read_text().splitlines()
+    held = json.loads(lines[7])
+    held["question"] = held["question"].replace("Choose one", "Pick an")
+    (tmp_path / "held.jsonl").write_text(json.dumps(held))
+    (tmp_path / "all.jsonl").write_text("\n".join([*lines, lines[0].replace("drive-", "copy-")]))
+    options = "--balance", "--exclude", tmp_path / "held.jsonl", "--out", tmp_path / "t"
+    output = cli("traces", tmp_path / "all.jsonl", *options)[1]
+    assert Counter(t.cause for t in read_traces(tmp_path / "t")) == {c.name: 1 for c in CAUSES[:7]}
+    for line in ("1 left out: it is an evaluation", "1 left out: it repeats", "2 left out: its c"):
+        assert line in output
+
+
+def test_labelled_ranges_of_a_log_give_traces(cli, tmp_path):
+    labels = ROOT / "examples" / "drive-labels.csv"
+    cli("traces", labels, "--out", tmp_path / "t")
+    causes = [line.rpartition(",")[2] for line in labels.read_text().splitlines()[1:]]
+    assert [trace.cause for trace in read_traces(tmp_path / "t")] == causes
+    assert "needs questions" in cli("traces", labels, "--style=plain", "--out", tmp_path / "p")[2]
+
+
+def test_a_run_that_a_server_broke_off_asks_nothing_twice(cli, tmp_path):
+    body = {"choices": [{"message": {"role": "assistant", "content": RIGHT}}]}
+    options = "--style=plain", "--count", 4, "--no-reflect", "--out", tmp_path / "t"
+    with canned_server(200, body, fails_after=3) as (url, requests):
+        command = "traces", *options, "--teacher", "big", "--base-url", url
+        assert cli(*command)[0] == 2
+        assert "other settings (seed)" in cli(*command, "--seed", 1)[2]
+        requests.clear()
+        assert "1 raw, from 4 cases" in cli(*command)[1]
+    assert len(requests) == 1
+
+
+def test_a_killed_run_resumes_to_the_same_file(cli, tmp_path):
+    command = ["traces", "--questions", "--count", "60", "--out"]
+    killed = subprocess.Popen([sys.executable, "-m", "cellsleuth", *command, tmp_path / "resumed"])
+    journal = tmp_path / "resumed.unfinished" / "cases.jsonl"
+    while killed.poll() is None and not (journal.exists() and journal.stat().st_size > 20_000):
+        time.sleep(0.01)
+    killed.kill()
+    assert killed.wait() != 0
+    journal.write_bytes(journal.read_bytes()[:-40])
+    for name in ("resumed", "whole"):
+        cli(*command, tmp_path / name)
+    assert (tmp_path / "resumed").read_bytes() == (tmp_path / "whole").read_bytes()
+
+
+def test_chat_traces_call_every_tool_with_valid_arguments():
+    called = set()
+    for trace in (chat_trace(0, index) for index in range(400)):
+        for question, reply in zip(trace.messages[::2], trace.messages[1::2], strict=True):
+            assert not set("{}()|") & set(question["content"])
+            for call in (call["function"] for call in reply.get("tool_calls", ())):
+                given = {k: v for k, v in call["arguments"].items() if v not in DROP_WORDS}
+                ACTIONS[call["name"]].arguments.model_validate(given)
+                called.add(call["name"])
+    assert called == set(ACTIONS)
