@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from threading import Event
 
+import httpx
 import pytest
 
 from cellsleuth.server.workers import Job, Workers
@@ -52,7 +53,27 @@ def test_while_the_model_is_busy_tools_answer_and_a_full_queue_refuses(parts):
         until(lambda: len(requests) == 2)
         assert server.http.get("/health", timeout=5).status_code == 200
         assert server.http.post(f"{paths[0]}/tools/show_drop", timeout=5).status_code == 200
+        command = server.http.post(f"{paths[0]}/chat", json={"question": "/diagnose"}, timeout=20)
+        assert "PCI mod 30" in command.json()["reply"]
     assert sorted(future.result().status_code for future in waiting) == [429, 502, 502, 502]
+
+
+def test_a_client_that_gives_up_leaves_the_queue(parts):
+    server, gate, requests = parts
+    paths = [f"/scenarios/{server.load(QUESTION)}/diagnose" for _ in range(3)]
+    gate.clear()
+    requests.clear()
+    with ThreadPoolExecutor(2) as pool, ExitStack() as stack:
+        stack.callback(gate.set)
+        for path in paths[:2]:
+            pool.submit(server.http.post, path)
+        until(lambda: len(requests) == 2)
+        # The queue has one place. If the first kept it, the second would get a 429 at once.
+        for _ in range(2):
+            with pytest.raises(httpx.ReadTimeout):
+                server.http.post(paths[2], timeout=0.3)
+            for _ in range(3):
+                server.http.get("/health")
 
 
 def test_a_failing_model_ends_a_stream_with_its_reason(parts):

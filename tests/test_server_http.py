@@ -112,7 +112,7 @@ def test_schemathesis_finds_no_fault(server, tmp_path):
     settings = f'[parameters]\n"path.scenario_id" = "{server.load()}"\n'
     (tmp_path / "schemathesis.toml").write_text(settings)
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
-    options = "--phases examples,fuzzing --max-examples 8 --seed 1 --exclude-method DELETE"
+    options = "--phases examples,coverage,fuzzing --max-examples 4 --seed 1 --exclude-method DELETE"
     # A call can fit the schema and still name a drop or a cell that the drive lacks.
     options += " --checks all --exclude-checks positive_data_acceptance"
     run = subprocess.run([*command, *options.split()], cwd=tmp_path, capture_output=True, text=True)

@@ -1,6 +1,7 @@
 """cellsleuth mcp"""
 
 import asyncio
+import signal
 from argparse import Namespace
 from typing import Any
 
@@ -13,7 +14,10 @@ from cellsleuth.server.mcp import create_mcp
 
 def run(arguments: Namespace) -> None:
     # The model is opened by the first diagnosis: a client would not wait for its download.
-    asyncio.run(_serve(create_mcp(*open_service(arguments))))
+    server = create_mcp(*open_service(arguments))
+    # The SDK reads standard input on a thread, for which a KeyboardInterrupt would wait for ever.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    asyncio.run(_serve(server))
 
 
 async def _serve(server: Server[Any]) -> None:

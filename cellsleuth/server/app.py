@@ -16,6 +16,7 @@ from cellsleuth.server.mcp import create_mcp
 from cellsleuth.server.refusals import HANDLERS, RESPONSES
 from cellsleuth.server.root import Root
 from cellsleuth.server.service import Service
+from cellsleuth.server.stopping import EndQuietly, stop_if_abandoned
 
 ROUTERS = (
     scenarios.router,
@@ -45,6 +46,7 @@ def create_app(service: Service, root: Root, access: Access) -> FastAPI:
             Middleware(CORSMiddleware, access.origins, allow_methods=["*"], allow_headers=["*"]),
             Middleware(CheckToken, access.token),
             Middleware(Intake, service.capacity),
+            Middleware(EndQuietly),
         ],
     )
     app.state.service = service
@@ -56,6 +58,7 @@ def create_app(service: Service, root: Root, access: Access) -> FastAPI:
 
     # This only states the token in the OpenAPI document. CheckToken demands it.
     stated = [Depends(HTTPBearer(auto_error=False))] if access.token else []
+    watched = Depends(stop_if_abandoned, scope="function")
     for router in ROUTERS:
-        app.include_router(router, responses=RESPONSES, dependencies=stated)
+        app.include_router(router, responses=RESPONSES, dependencies=[watched, *stated])
     return app

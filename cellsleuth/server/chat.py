@@ -28,16 +28,19 @@ async def chat(service: Served, stored: StoredScenario, asked: Question) -> Repl
     memory = Memory() if asked.chat_id is None else stored.chats.get(asked.chat_id)
     if memory is None:
         raise NotFoundError("This scenario has no such chat. Leave out chat_id to start one.")
+    is_command = asked.question.lstrip().startswith("/")
 
     def answer() -> Memory:
         # LangGraph takes a second to import, which only a server that chats should pay.
         from cellsleuth.chat.conversation import Conversation
 
-        conversation = Conversation(stored.box, service.chat_model())
+        model = None if is_command else service.chat_model()
+        conversation = Conversation(stored.box.by_rules(), model)
         conversation.memory = memory
         conversation.ask(asked.question)
         return conversation.memory
 
+    workers = service.measuring if is_command else service.inference
     chat_id = asked.chat_id or new_id()
-    stored.chats[chat_id] = after = await service.inference.run(answer)
+    stored.chats[chat_id] = after = await workers.run(answer)
     return Reply(chat_id=chat_id, **after.turns[-1].model_dump())

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 from fastapi.sse import format_sse_event
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StrictBool, StrictInt
 
 from cellsleuth.server.capacity import NotFoundError
 from cellsleuth.server.dependencies import Served
@@ -39,7 +39,7 @@ class Message(BaseModel):
 
 
 class StreamOptions(BaseModel):
-    include_usage: bool = False
+    include_usage: StrictBool = False
 
 
 class Completion(BaseModel):
@@ -47,8 +47,8 @@ class Completion(BaseModel):
 
     model: str = Field(examples=[MODEL])
     messages: list[Message] = Field(min_length=1)
-    n: int | None = Field(None, ge=1, le=128, description="The choices are all the same.")
-    stream: bool | None = None
+    n: StrictInt | None = Field(None, ge=1, le=128, description="The choices are all the same.")
+    stream: StrictBool | None = None
     stream_options: StreamOptions | None = None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
+from pydantic import create_model
 
 from cellsleuth.server.dependencies import Served, StoredScenario
 from cellsleuth.toolbox.actions import ACTIONS, Action
@@ -17,7 +18,9 @@ def _endpoint(action: Action) -> Callable[..., Awaitable[Answer]]:
         given = arguments.model_dump(exclude_unset=True) if arguments else {}
         return await service.call(stored.box, action.name, given)
 
-    run.__annotations__["arguments"] = Annotated[action.arguments | None, Body()]
+    # A slash command's values are text, so the action itself would take "4", and false, as numbers.
+    strict = create_model(action.name, __base__=action.arguments, __cls_kwargs__={"strict": True})
+    run.__annotations__["arguments"] = Annotated[strict | None, Body()]
     return run
 
 

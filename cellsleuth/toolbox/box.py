@@ -99,6 +99,12 @@ class Toolbox:
             lambda: diagnose_scenario(self.scenario, solve, self.profile, on_check, progress)
         )
 
+    def by_rules(self) -> "Toolbox":
+        """The same, with the findings that are made already, but it never runs a model."""
+        box = replace(self, solve=None)
+        box._findings.kept = self.findings
+        return box
+
     def subject(self, number: int | None) -> Subject:
         verdicts = self.findings.drops
         if not verdicts:
