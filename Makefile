@@ -37,7 +37,7 @@ profile: .venv/installed
 	cp runs/profile/default.toml cellsleuth/causes/default.toml
 
 bench: .venv/installed-dev
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python -m benchmarks.speed $(ONLY)
 	$(BIN)/python benchmarks/simulated_drives.py 1000 20
 	$(BIN)/python benchmarks/learning.py $(QUESTIONS) $(TARGETS)
 

@@ -1,0 +1,1 @@
+"""Timings and accuracy figures. `make bench` runs them."""
