@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN = .venv/bin
 RUN = runs/model
+STUDY = runs/ablation
+CASES = --questions --count 300 --seed 4
+WEIGHTS = adapter_model.safetensors
 
-.PHONY: demo test model profile bench
+.PHONY: demo test model ablation profile bench
 
 demo: .venv/installed
 	$(BIN)/cellsleuth diagnose examples/question.txt
@@ -15,19 +18,43 @@ test: .venv/installed-dev
 	$(BIN)/pytest
 
 # Rebuilds the shipped adapter from nothing. After an interruption, run it again to resume.
-model: $(RUN)/round2/adapter_model.safetensors
-	cp $(RUN)/round2/* cellsleuth/agent/adapter/
+model: $(RUN)/round2/$(WEIGHTS)
+	cd $(RUN)/round2 && cp $(WEIGHTS) *.json *.jinja "$(CURDIR)/cellsleuth/agent/adapter"
 
-$(RUN)/round1/adapter_model.safetensors: | .venv/installed-dev
-	$(BIN)/cellsleuth traces --count 2400 --seed 1 --out $(RUN)/taught.jsonl
-	$(BIN)/cellsleuth train $(RUN)/taught.jsonl --out $(RUN)/round1
+$(RUN)/taught.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --count 1600 --seed 1 --out $@
 
-$(RUN)/reflected.jsonl: $(RUN)/round1/adapter_model.safetensors
-	$(BIN)/cellsleuth traces --student $(RUN)/round1 --count 500 --temperature 1.8 --seed 2 --out $@
+$(RUN)/round1/$(WEIGHTS): | $(RUN)/taught.jsonl
+	$(BIN)/cellsleuth train $| --out $(@D)
 
-$(RUN)/round2/adapter_model.safetensors: $(RUN)/reflected.jsonl
-	$(BIN)/cellsleuth traces --count 600 --seed 3 --out $(RUN)/fresh.jsonl
-	$(BIN)/cellsleuth train $< $(RUN)/fresh.jsonl --model $(RUN)/round1 --learning-rate 3e-4 --out $(RUN)/round2
+$(RUN)/reflected.jsonl: | $(RUN)/round1/$(WEIGHTS)
+	$(BIN)/cellsleuth traces --student $(RUN)/round1 --count 400 --temperature 1.3 --max-tokens 200 --seed 2 --out $@
+
+$(RUN)/fresh.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --count 400 --seed 3 --out $@
+
+$(RUN)/chat.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --style chat --count 1800 --seed 1 --out $@
+
+$(RUN)/round2/$(WEIGHTS): | $(RUN)/reflected.jsonl $(RUN)/fresh.jsonl $(RUN)/chat.jsonl
+	$(BIN)/cellsleuth train $| --model $(RUN)/round1 --learning-rate 7e-4 --validation 0.01 --out $(@D)
+
+# Trains the three tuned models of docs/evaluation.md, and scores every row of its table.
+ablation: $(addprefix $(STUDY)/,$(addsuffix /$(WEIGHTS),plain tools reflected))
+	$(BIN)/cellsleuth eval $(QUESTIONS) --targets $(TARGETS) --out $(STUDY)/eval --max-tokens 200 --row \
+	  plain:base tuned-plain=plain:$(STUDY)/plain agent:base tuned-tools=agent:$(STUDY)/tools \
+	  tuned-reflected=agent:$(STUDY)/reflected agent:shipped rules
+
+$(STUDY)/plain.jsonl $(STUDY)/tools.jsonl: $(STUDY)/%.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces $(CASES) --style $* --out $@
+
+$(STUDY)/reflected.jsonl: | $(STUDY)/tools/$(WEIGHTS)
+	$(BIN)/cellsleuth traces $(CASES) --student $(STUDY)/tools --temperature 1.3 --max-tokens 200 --out $@
+
+$(STUDY)/reflected/$(WEIGHTS): | $(STUDY)/tools.jsonl
+
+$(STUDY)/%/$(WEIGHTS): | $(STUDY)/%.jsonl
+	$(BIN)/cellsleuth train $(sort $|) --batch-size 2 --validation 0 --out $(@D)
 
 # Rebuilds the shipped profile from simulated drives.
 profile: .venv/installed

@@ -1,59 +1,113 @@
-"""The shipped agent, beside the same adapter and graph on transformers."""
+"""The shipped model, beside the same adapter and graph on transformers.
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+Each repeat gets new questions, as the engine would guess a reply that it has given before.
+"""
 
-import torch
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
-from peft import PeftModel
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import cellsleuth
 from benchmarks.inputs import Inputs
-from benchmarks.timing import Row, compare
+from benchmarks.servers import serving
+from benchmarks.timing import REPEATS, Job, Row, compare, medians
+from benchmarks.transformers_chat import OnTransformers
 from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, open_checkpoint
-from cellsleuth.agent.template import TOOL_TEMPLATE, as_chat
+from cellsleuth.agent.engine import Engine
+from cellsleuth.agent.models import open_model
+from cellsleuth.agent.tokens import ChatTokenizer
+from cellsleuth.causes.profile import load_profile
+from cellsleuth.chat.conversation import Conversation
+from cellsleuth.chat.prompts import EXAMPLES
+from cellsleuth.finetune.lessons import Lesson
+from cellsleuth.finetune.teacher import taught
+from cellsleuth.toolbox.box import Toolbox
+
+MANY = 432
+BATCH = 16
 
 
-class TransformersChat(BaseChatModel):
-    """The shipped adapter, merged, on transformers' `generate` in bfloat16."""
+def in_turns(questions: Sequence[str], job: Callable[[Sequence[str]], object]) -> Job:
+    """A job that takes another share of the questions at each repeat."""
+    size = len(questions) // (REPEATS + 1)
+    shares = (questions[start : start + size] for start in range(0, len(questions), size))
+    return lambda: job(next(shares))
 
-    network: Any
-    tokenizer: Any
 
-    @property
-    def _llm_type(self) -> str:
-        return "transformers"
-
-    def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Any:
-        return self.bind(tools=tools)
-
-    def _generate(self, messages: list[BaseMessage], *args: Any, **kwargs: Any) -> ChatResult:
-        prompt = self.tokenizer.apply_chat_template(
-            [as_chat(message) for message in messages],
-            kwargs["tools"],
-            chat_template=TOOL_TEMPLATE,
-            add_generation_prompt=True,
-            return_tensors="pt",
-        )
-        tokens = self.network.generate(**prompt, max_new_tokens=300, do_sample=False)
-        text = self.tokenizer.decode(tokens[0, prompt["input_ids"].shape[1] :], True)
-        return ChatResult(generations=[ChatGeneration(message=AIMessage(text))])
+def diagnose(questions: Sequence[str], threads: int = 1) -> None:
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(cellsleuth.diagnose, questions))
 
 
 def one_question(inputs: Inputs) -> Iterator[Row]:
-    base = open_checkpoint(SHIPPED_ADAPTER).base
-    network = AutoModelForCausalLM.from_pretrained(base, dtype=torch.float32)
-    merged = PeftModel.from_pretrained(network, SHIPPED_ADAPTER).merge_and_unload().bfloat16()
-    chat = TransformersChat(network=merged, tokenizer=AutoTokenizer.from_pretrained(base))
-    questions = inputs.questions(8)
+    questions = inputs.questions(4 * (REPEATS + 1))
     yield compare(
         "Agent, one question, warm",
-        lambda: [cellsleuth.diagnose(text) for text in questions],
+        in_turns(questions, lambda share: list(map(cellsleuth.diagnose, share))),
         "transformers' `generate`, bf16",
-        lambda: [cellsleuth.diagnose(text, model=chat) for text in questions],
+        in_turns(questions, partial(OnTransformers().diagnose, batch=1)),
         at_most=1 / 5,
-        per=len(questions),
+        per=4,
     )
+
+
+def many_questions(inputs: Inputs) -> Iterator[Row]:
+    """The baselines take a batch of the questions at each repeat, and times are for each."""
+    questions, checkpoint = inputs.questions(MANY), open_checkpoint(SHIPPED_ADAPTER)
+    few = questions[: BATCH * (REPEATS + 1)]
+    tokenizer = ChatTokenizer(checkpoint)
+    tokens = {text: _conversation(text, tokenizer) for text in few}
+    with Engine(checkpoint).lane() as lane:
+        ours, batched, prefill = medians(
+            in_turns(questions, partial(diagnose, threads=2)),
+            in_turns(few, partial(OnTransformers().diagnose, batch=BATCH)),
+            in_turns(few, lambda share: [lane.logits(tokens[text]) for text in share]),
+        )
+    path, each = f"Agent, {MANY} questions on two threads, each", ours * (REPEATS + 1) / MANY
+    yield Row(path, each, f"transformers in batches of {BATCH}", batched / BATCH, at_most=1 / 2.5)
+    yield Row(path, each, "Only prefilling the same tokens", prefill / BATCH, at_most=2)
+
+
+def concurrent_http(inputs: Inputs) -> Iterator[Row]:
+    size = BATCH * (REPEATS + 1)
+    questions = inputs.questions(2 * size)
+    with serving() as client:
+
+        def ask(text: str) -> None:
+            client.post("/diagnose", files={"text": (None, text)}).raise_for_status()
+
+        with ThreadPoolExecutor(8) as pool:
+            yield compare(
+                "HTTP, agent, eight at a time, each",
+                in_turns(questions[:size], lambda share: list(pool.map(ask, share))),
+                "One at a time",
+                in_turns(questions[size:], lambda share: list(map(ask, share))),
+                at_most=1 / 1.5,
+                per=BATCH,
+            )
+
+
+def chat(inputs: Inputs) -> Iterator[Row]:
+    questions = EXAMPLES[: 2 * (REPEATS + 1)]
+    for export in inputs.small, inputs.large:
+        box = Toolbox(export.load(), load_profile(None))
+        conversation = Conversation(box, open_model())
+        yield compare(
+            f"Chat, a question in words, {export.name}",
+            in_turns(questions, partial(_ask_all, conversation)),
+            "Its slash command",
+            partial(_ask_all, conversation, ["/show_drop 3", "/serving_distance"]),
+            per=2,
+        )
+
+
+def _ask_all(conversation: Conversation, questions: Sequence[str]) -> None:
+    for question in questions:
+        conversation.ask(question)
+
+
+def _conversation(question: str, tokenizer: ChatTokenizer) -> list[int]:
+    """As the chain would hold it, which keeps it from the engine's guesses."""
+    subject = Toolbox(cellsleuth.load(question), load_profile(None)).subject(1)
+    (trace,) = taught(Lesson("", "", subject.chain, subject.verdict.cause), "tools")
+    return list(tokenizer.encode(tokenizer.text(trace.messages, trace.tools, prompting=False)).ids)

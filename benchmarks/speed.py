@@ -25,6 +25,11 @@ BENCHMARKS = {
     "report": "interfaces:report",
     "datasets": "interfaces:datasets",
     "agent": "agent:one_question",
+    "many": "agent:many_questions",
+    "concurrent": "agent:concurrent_http",
+    "routing": "agent:chat",
+    "traces": "training:traces",
+    "train": "training:training",
 }
 # The seeds above these are those of training.
 SEEDS = 10**8

@@ -10,7 +10,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from cellsleuth.agent.checkpoint import open_checkpoint
 from cellsleuth.finetune.gguf_file import write_gguf
 from cellsleuth.simulate.drives import simulate
-from cellsleuth.simulate.write import CLASSIC, as_question
+from cellsleuth.simulate.write import as_question
 from tests.support.models import tiny_model
 from tests.support.questions import verdict
 from tests.support.servers import llama_server
@@ -52,10 +52,10 @@ def test_llama_cpp_continues_a_qwen2_model_as_transformers_does(tmp_path):
     expected = reference(torch.tensor([prompt])).logits[0, -1].log_softmax(-1)
     assert best[0]["id"] == expected.argmax()
     for entry in best:
-        assert entry["logprob"] == pytest.approx(expected[entry["id"]].item(), abs=0.03)
+        assert entry["logprob"] == pytest.approx(expected[entry["id"]].item(), abs=0.05)
 
 
-@pytest.mark.parametrize("fault", CLASSIC[1::2])
+@pytest.mark.parametrize("fault", ["overshooting", "low_prb"])
 def test_a_served_export_finds_the_cause(fault, request):
     """CELLSLEUTH_TEST_URL names any server, such as vLLM. The default is a llama-server."""
     url = os.environ.get("CELLSLEUTH_TEST_URL") or request.getfixturevalue("llama_url")

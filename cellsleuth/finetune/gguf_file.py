@@ -1,4 +1,4 @@
-"""Writes a checkpoint, with its adapter merged, in llama.cpp's format."""
+"""Writes a checkpoint, with its adapter merged, in llama.cpp's format with 8-bit weights."""
 
 import json
 from pathlib import Path
@@ -10,6 +10,7 @@ from cellsleuth.agent.checkpoint import Checkpoint
 from cellsleuth.agent.tokens import ChatTokenizer
 from cellsleuth.agent.weights import Weights
 
+_BLOCK = 32
 _ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2}
 # llama.cpp knows each way of splitting text by a name. These parts of tokenizer.json tell which.
 _SPLITTERS = {'"individual_digits": true': "smollm", json.dumps(r"\p{L}+|\p{N}| ?")[1:-1]: "qwen2"}
@@ -36,7 +37,9 @@ def write_gguf(checkpoint: Checkpoint, path: Path) -> None:
             halves = tensor.reshape(-1, 2, shape.head_size // 2, *tensor.shape[1:])
             tensor = halves.swapaxes(1, 2).reshape(tensor.shape)
         if new_name := renamed.get_name(name, try_suffixes=(".weight", ".bias")):
-            writer.add_tensor(new_name, tensor.astype("f2" if tensor.ndim > 1 else "f4"))
+            in_blocks = tensor.ndim > 1 and tensor.shape[1] % _BLOCK == 0
+            form = gguf.GGMLQuantizationType["Q8_0" if in_blocks else "F32"]
+            writer.add_tensor(new_name, gguf.quantize(tensor, form), raw_dtype=form)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

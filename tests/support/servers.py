@@ -55,7 +55,7 @@ def llama_server(model, context=2048):
     with dead_url() as url:
         port = url.rpartition(":")[2]
     command = [program, "--jinja", "--offline", "--host", "127.0.0.1", "--port", port]
-    command += ["-m", model.name, "--device", "none"]
+    command += ["-m", model.name]
     command += ["--ctx-size", str(context), "--parallel", "1", "--threads", "1", "--predict", "300"]
     with (folder / "log").open("w") as log:
         server = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)

@@ -1,0 +1,146 @@
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from langchain_core.messages import AIMessage
+
+import cellsleuth
+from cellsleuth.agent.models import Model, open_model
+from cellsleuth.causes.profile import load_profile
+from cellsleuth.chat.conversation import Conversation
+from cellsleuth.chat.prompts import HELP, UNSURE
+from cellsleuth.toolbox.actions import ACTIONS
+from cellsleuth.toolbox.box import Toolbox
+from tests.conftest import ROOT
+from tests.support.questions import question
+from tests.support.scripted import Scripted, calls
+
+DRIVE = [str(ROOT / "examples" / f"drive{part}.csv") for part in ("", "-cells", "-config")]
+CHAT = [sys.executable, "-m", "cellsleuth", "chat", DRIVE[0], "--cells", DRIVE[1]]
+
+
+def chat_about(source, model=None, **tables):
+    return Conversation(Toolbox(cellsleuth.load(source, **tables), load_profile(None)), model)
+
+
+def made(turn):
+    return [(call["name"], call["arguments"]) for call in turn.tool_calls]
+
+
+def test_the_embedded_model_holds_a_conversation():
+    chat = chat_about(question(), open_model())
+    tilt = {"setting": "downtilt", "pci": 302}
+    for asked, name, arguments, said in [
+        ("Why not overshooting?", "serving_distance", {}, "222 m"),
+        ("how far is PCI 302?", "serving_distance", {"pci": 302}, "334 m"),
+        ("what if its tilt were 4 degrees?", "what_if", tilt | {"value": 4}, "downtilt 4"),
+        ("and 9?", "what_if", tilt | {"value": 9}, "downtilt 9"),
+        (
+            "what was the SINR at 09:30:04?",
+            "value_at",
+            {"time": "09:30:04", "quantity": "sinr"},
+            "15 dB",
+        ),
+        ("and the RSRP?", "value_at", {"time": "09:30:04", "quantity": "rsrp"}, "-80.5 dBm"),
+        ("show drop 3", "show_drop", {"drop": 3}, "no drop 3"),
+        ("what should I change?", "suggest_fix", {}, "undetermined"),
+    ]:
+        turn = chat.ask(asked)
+        assert made(turn) == [(name, arguments)]
+        assert turn.reply == turn.tool_calls[0]["text"]
+        assert said in turn.reply
+    assert chat.ask("Who won the football last night?").reply == HELP
+
+
+def test_a_figure_that_the_tuned_model_makes_up_reaches_no_tool():
+    tuned = Model(Scripted(replies=[calls("serving_distance", pci=201)]), causes=frozenset())
+    turn = chat_about(question(), tuned).ask("how far is PCI 302?")
+    assert (turn.reply, turn.tool_calls) == (UNSURE, [])
+
+
+@pytest.mark.parametrize(
+    ("replies", "expected"),
+    [
+        (["It is 222 m off, which is near."], "It is 222 m off, which is near."),
+        (["It is 850 m off.", "Sorry, 222 m."], "Sorry, 222 m."),
+        (["It is 850 m off."], "Overshooting is ruled out: PCI 100 is 222 m away (limit 1000 m)."),
+    ],
+)
+def test_a_larger_model_speaks_freely_but_invents_no_figure(replies, expected):
+    model = Model(Scripted(replies=[calls("serving_distance"), *replies]))
+    assert chat_about(question(), model).ask("How far?").reply == expected
+
+
+@pytest.mark.parametrize("reply", [calls("speed_check"), AIMessage("<tool_call>{oops")])
+def test_a_model_that_never_answers_is_stopped(reply):
+    model = Scripted(replies=[reply])
+    assert chat_about(question(), Model(model)).ask("Well?").reply
+    assert len(model.prompts) <= 6
+
+
+def test_every_tool_has_a_command_and_the_drop_stays_in_focus():
+    chat = chat_about(DRIVE[0], cells=DRIVE[1], config=DRIVE[2])
+    values = {"what_if": "downtilt 4", "value_at": "15:21:30 sinr"}
+    for name in ACTIONS:
+        assert "error" not in chat.ask(f"/{name} {values.get(name, '')}").tool_calls[0]
+    chat.ask("/show 2")
+    assert chat.ask("/speed").reply.startswith("Drop 2,")
+    assert chat.ask("/show_drop next").reply.startswith("Drop 3:")
+    assert "could be" in chat.ask("/s").reply
+    assert "takes setting" in chat.ask("/what_if colour 4").reply
+
+
+def test_piped_questions_give_one_json_object_each(tmp_path):
+    command = [*CHAT, "--json", "--chats", tmp_path / "chats"]
+    done = subprocess.run(command, input=b"show drop 3\r\n\n/speed\n", capture_output=True)
+    first, second = map(json.loads, done.stdout.splitlines())
+    assert first["tool_calls"][0]["arguments"] == {"drop": 3}
+    assert second["reply"].startswith("Drop 3,")
+
+
+def test_a_terminal_completes_remembers_and_resumes_after_a_crash(tmp_path):
+    pexpect = pytest.importorskip("pexpect.pty_spawn")
+
+    def terminal():
+        command = [*CHAT, "--chats", str(tmp_path / "chats")]
+        plain = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+        return pexpect.spawn(command[0], command[1:], env=plain, timeout=90, encoding="utf-8")
+
+    with terminal() as first:
+        first.expect(">")
+        first.send("show drop 2\r")
+        first.expect(r"show_drop\(drop=2\)")
+        first.expect("Drop 2:")
+        first.terminate(force=True)
+    with terminal() as second:
+        second.expect("Resuming after")
+        second.expect(r"\x1b\[\?2004h")
+        second.send("/prb\t")
+        second.expect("_stats")
+        second.send("\r")
+        second.expect("Drop 2, ")
+        second.expect(r"\x1b\[\?2004h")
+        second.send("\x1b[A")
+        second.expect("/prb_stats")
+        second.send("\x15\x04")
+        second.read()
+        assert second.wait() == 0
+
+
+def test_chats_are_private_can_be_forgotten_and_leave_other_files_alone(tmp_path):
+    def run(text, store):
+        command = [*CHAT, "--mode", "rules", "--chats", tmp_path / store]
+        return subprocess.run(command, input=text, capture_output=True, text=True)
+
+    told = run("/cell_info 479\n/history\n/forget\n/history\n", "chats").stdout
+    assert told.count("PCI 479: site") == 2
+    assert told.endswith("Nothing was asked yet.\n\n")
+    assert b"latitude" not in b"".join(path.read_bytes() for path in tmp_path.glob("chats*"))
+    assert os.name == "nt" or (tmp_path / "chats").stat().st_mode & 0o077 == 0
+    with closing(sqlite3.connect(tmp_path / "other")) as database:
+        database.execute("CREATE TABLE mine (value)")
+    assert "not a version 1 file" in run("/diagnose\n", "other").stderr
