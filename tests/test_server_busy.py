@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from threading import Event
 
 import httpx
@@ -40,40 +40,42 @@ def parts():
         assert reports == []
 
 
-def test_while_the_model_is_busy_tools_answer_and_a_full_queue_refuses(parts):
-    server, gate, requests = parts
-    paths = [f"/scenarios/{server.load(QUESTION)}" for _ in range(4)]
+@contextmanager
+def occupied(server, gate, requests):
+    """Both workers are in a call to the model. Yields a pool for further requests."""
     gate.clear()
     requests.clear()
     with ThreadPoolExecutor(4) as pool, ExitStack() as stack:
         stack.callback(gate.set)
-        waiting = [pool.submit(server.http.post, f"{path}/diagnose") for path in paths]
+        for _ in range(2):
+            pool.submit(server.http.post, "/diagnose", data={"text": QUESTION})
+        until(lambda: len(requests) == 2)
+        yield pool
+
+
+def test_while_the_model_is_busy_tools_answer_and_a_full_queue_refuses(parts):
+    http, path = parts[0].http, f"/scenarios/{parts[0].load(QUESTION)}"
+    with occupied(*parts) as pool:
+        waiting = [pool.submit(http.post, f"{path}/diagnose") for _ in range(2)]
         refused = next(as_completed(waiting)).result()
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
-        until(lambda: len(requests) == 2)
-        assert server.http.get("/health", timeout=5).status_code == 200
-        assert server.http.post(f"{paths[0]}/tools/show_drop", timeout=5).status_code == 200
-        command = server.http.post(f"{paths[0]}/chat", json={"question": "/diagnose"}, timeout=20)
+        assert http.get("/health", timeout=5).status_code == 200
+        assert http.post(f"{path}/tools/show_drop", timeout=5).status_code == 200
+        command = http.post(f"{path}/chat", json={"question": "/diagnose"}, timeout=20)
         assert "PCI mod 30" in command.json()["reply"]
-    assert sorted(future.result().status_code for future in waiting) == [429, 502, 502, 502]
+    assert sorted(future.result().status_code for future in waiting) == [429, 502]
 
 
 def test_a_client_that_gives_up_leaves_the_queue(parts):
-    server, gate, requests = parts
-    paths = [f"/scenarios/{server.load(QUESTION)}/diagnose" for _ in range(3)]
-    gate.clear()
-    requests.clear()
-    with ThreadPoolExecutor(2) as pool, ExitStack() as stack:
-        stack.callback(gate.set)
-        for path in paths[:2]:
-            pool.submit(server.http.post, path)
-        until(lambda: len(requests) == 2)
+    http, path = parts[0].http, f"/scenarios/{parts[0].load(QUESTION)}/diagnose"
+    with occupied(*parts):
         # The queue has one place. If the first kept it, the second would get a 429 at once.
         for _ in range(2):
             with pytest.raises(httpx.ReadTimeout):
-                server.http.post(paths[2], timeout=0.3)
+                http.post(path, timeout=0.3)
+            # Each reply takes the server's event loop round, so that it sees the client leave.
             for _ in range(3):
-                server.http.get("/health")
+                http.get("/health")
 
 
 def test_a_failing_model_ends_a_stream_with_its_reason(parts):
