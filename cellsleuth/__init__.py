@@ -4,7 +4,6 @@ from collections.abc import Callable, Coroutine, Mapping
 from functools import wraps
 from os import PathLike
 from pathlib import Path
-from threading import Lock
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from cellsleuth.errors import CellsleuthError, InputError, ModelError
@@ -33,7 +32,6 @@ __all__ = [
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
-_opening = Lock()
 
 
 def load(
@@ -82,9 +80,7 @@ def diagnose(
     from cellsleuth.graphs.modes import diagnose_scenario, solver
 
     scenario, chosen = _prepared(source, profile, intent)
-    # Calls that start together would otherwise each load the model.
-    with _opening:
-        solve = solver(mode, str(model) if isinstance(model, PathLike) else model, base_url)
+    solve = solver(mode, str(model) if isinstance(model, PathLike) else model, base_url)
     return diagnose_scenario(scenario, solve, chosen, on_check)
 
 

@@ -144,3 +144,8 @@ def test_chats_are_private_can_be_forgotten_and_leave_other_files_alone(tmp_path
     with closing(sqlite3.connect(tmp_path / "other")) as database:
         database.execute("CREATE TABLE mine (value)")
     assert "not a version 1 file" in run("/diagnose\n", "other").stderr
+
+
+def test_false_is_not_taken_for_pci_0():
+    model = Model(Scripted(replies=[calls("serving_distance", pci=False), "It failed."]))
+    assert chat_about(question(), model).ask("How far?").tool_calls[0]["error"]

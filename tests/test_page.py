@@ -121,7 +121,7 @@ def test_with_a_token_the_model_shows_progress_and_the_report_is_saved(browser, 
         diagnose(page)
         page.locator(".transcript").wait_for(timeout=120_000)
         assert "Drop 1 of 1, pci_mod30_check: holds" in page.evaluate("texts")
-        expect(ask(page, "why not overshooting?").locator("p")).not_to_be_empty()
+        expect(ask(page, "why not overshooting?")).to_contain_text("Overshooting is ruled out")
         for suffix in ".html", ".csv":
             with page.expect_download() as saving:
                 page.get_by_role("button", name=suffix).click()

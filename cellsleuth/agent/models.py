@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 from langchain_core.language_models import BaseChatModel
 
 from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, Checkpoint, open_checkpoint
 
 SHIPPED, BASE = "shipped", "base"
+
+_opening = Lock()
 
 
 @dataclass(frozen=True)
@@ -18,16 +21,27 @@ class Model:
     """The causes that it was trained on, or None if it may be asked about any."""
 
 
-@lru_cache(maxsize=2)
 def open_model(
     name: str | None = None, base_url: str | None = None, tools: bool = True, retries: int = 1
 ) -> Model:
     """`name` is a folder, "shipped", "base", or a model on the server."""
-    if base_url is not None:
-        from cellsleuth.agent.remote import server_chat
+    # Calls that start together would otherwise each load the model.
+    with _opening:
+        if base_url is None:
+            return _embedded(default_name(tools) if name is None else name)
+        return _served(base_url, name, retries)
 
-        return Model(server_chat(base_url, name, retries))
-    return embedded_model(named_checkpoint(default_name(tools) if name is None else name))
+
+@lru_cache(maxsize=2)
+def _embedded(name: str) -> Model:
+    return embedded_model(named_checkpoint(name))
+
+
+@lru_cache(maxsize=2)
+def _served(base_url: str, name: str | None, retries: int) -> Model:
+    from cellsleuth.agent.remote import server_chat
+
+    return Model(server_chat(base_url, name, retries))
 
 
 def sampling(model: Model, temperature: float, seed: int, max_tokens: int | None) -> Model:

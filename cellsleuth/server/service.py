@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing
-from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field
@@ -57,20 +56,18 @@ class Service:
         # Two pools, so that uploads and measurements never queue behind the model.
         self.inference = Workers(capacity.workers, capacity.waiting)
         self.measuring = Workers(capacity.workers, capacity.waiting)
-        self._model, self._base_url, self._opening = model, base_url, Lock()
+        self._model, self._base_url = model, base_url
 
     def solver(self) -> Solver:
         """The first call opens the model."""
-        with self._opening:
-            return solver(self.mode, self._model, self._base_url)
+        return solver(self.mode, self._model, self._base_url)
 
     def chat_model(self) -> "Model | None":
         if self.mode != "agent":
             return None
         from cellsleuth.agent.models import open_model
 
-        with self._opening:
-            return open_model(self._model, self._base_url, tools=True)
+        return open_model(self._model, self._base_url)
 
     def read(self, reading: Reading, files: Mapping[str, Sent]) -> Toolbox:
         return self.toolbox(read_sent(reading, files, self.profile.target_mbps))

@@ -63,6 +63,8 @@ def action_named(name: str) -> Action:
 
 
 def checked_arguments(name: str, model: type[Arguments], given: Mapping[str, Any]) -> Arguments:
+    # pydantic takes "4" for 4, which helps a model, but would also take false for PCI 0.
+    given = {key: str(value) if isinstance(value, bool) else value for key, value in given.items()}
     try:
         return model.model_validate(given)
     except ValidationError as error:

@@ -61,7 +61,7 @@ _SETTINGS = {
     "a3_offset_db": "A3 offset {} dB",
     "a3_hysteresis_db": "A3 hysteresis {} dB",
     "a2_threshold_dbm": "A2 threshold {} dBm",
-    "pdcch_symbols": "{} PDCCH symbols",
+    "pdcch_symbols": "PDCCH symbols {}",
 }
 
 
