@@ -1,5 +1,6 @@
 """The benchmarks' inputs, simulated from one seed and written when they are first asked for."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -61,7 +62,7 @@ class Inputs:
         scenario = long_drive(self.seed, round(rows / EXPORT_HZ / 60), faults, cells).scenario
         log, table = self.folder / f"log-{rows}.csv", self.folder / f"cells-{rows}.csv"
         table.write_text(cell_table(scenario, ","), encoding="utf-8")
-        header, *lines = log_table(scenario, ",").splitlines()
+        header, *lines = re.sub(r",-(?=[,\n])", ",", log_table(scenario, ",")).splitlines()
         own = header.count(",")
         others = range(EXPORT_COLUMNS - 1 - own)
         rng = np.random.default_rng(self.seed)

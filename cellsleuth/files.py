@@ -17,11 +17,8 @@ from cellsleuth.errors import InputError
 
 def read_text(path: Path, limit_mb: int) -> str:
     limit = limit_mb * 10**6
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    with reading(path), path.open("rb") as file:
+        data = file.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit_mb} MB.")
     decoded = from_bytes(data).best()
@@ -31,6 +28,16 @@ def read_text(path: Path, limit_mb: int) -> str:
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    if "\0" in str(path):
+        raise InputError(f"Cannot read {str(path)!r}: a file's name cannot hold a NUL.")
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,3 +1,4 @@
+import tracemalloc
 import zipfile
 from contextlib import suppress
 from datetime import datetime
@@ -11,8 +12,9 @@ from hypothesis import strategies as st
 
 import cellsleuth
 from cellsleuth import InputError
-from cellsleuth.drive import delimited
+from cellsleuth.drive import delimited, drops, sheets
 from cellsleuth.report.document import as_json
+from tests.conftest import ROOT
 from tests.support.logs import START, diagnose, over, rows, write
 
 TABLE = rows(over(200.5, s20_26=30.25), RSRP=over(-80.5, s20_26=-115.5))
@@ -304,3 +306,74 @@ def test_a_log_reads_the_same_wherever_its_blocks_end(tmp_path, monkeypatch, rem
     log = cellsleuth.load(path).log
     assert log.throughput_mbps.tolist() == over(200.5, s20_26=30.25)
     assert log.rsrp_dbm.tolist() == over(-80.5, s20_26=-115.5)
+
+
+def test_a_header_that_starts_like_a_packed_file_is_text(tmp_path):
+    table = [["x^2", *TABLE[0]], *([1, *row] for row in TABLE[1:])]
+    assert len(diagnose(write(tmp_path / "log.csv", table)).drops) == 1
+
+
+@pytest.mark.parametrize(
+    ("offset", "value"), [(6, 99), (8, 1), (10, 99)], ids=["version", "locked", "packing"]
+)
+def test_a_workbook_that_cannot_be_unpacked_is_refused(tmp_path, offset, value):
+    openpyxl.Workbook().save(path := tmp_path / "log.xlsx")
+    data = bytearray(path.read_bytes())
+    data[data.index(b"PK\x01\x02") + offset] = value
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        cellsleuth.load(path)
+
+
+def test_a_workbook_without_sheets_is_refused(tmp_path):
+    openpyxl.Workbook().save(whole := tmp_path / "whole.xlsx")
+    with zipfile.ZipFile(whole) as parts, zipfile.ZipFile(tmp_path / "log.xlsx", "w") as book:
+        for name in parts.namelist():
+            book.writestr(name, parts.read(name).replace(b"<sheet ", b"<other "))
+    with pytest.raises(InputError, match="no sheets"):
+        cellsleuth.load(tmp_path / "log.xlsx")
+
+
+@pytest.mark.parametrize("name", ["a\0.csv", "a\0.txt", "a" * 5000], ids=len)
+def test_a_name_that_no_file_can_have_is_refused(name):
+    with pytest.raises(InputError, match="Cannot read"):
+        cellsleuth.load(name)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "value", "message"),
+    [
+        (sheets, "MAX_KNOWN_COLUMNS", 4, "4 known columns"),
+        (sheets, "MAX_VALUES", 5 * 59, "59 rows"),
+        (drops, "MAX_DROPS", 0, "0 drops"),
+    ],
+)
+def test_a_log_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit, value, message):
+    monkeypatch.setattr(module, limit, value)
+    with pytest.raises(InputError, match=f"limit of {message}"):
+        diagnose(write(tmp_path / "log.csv", TABLE))
+
+
+def test_blocks_of_empty_lines_stay_small_however_many_columns_are_read():
+    blocks = delimited.scan_blocks(b"Time\n" + b"\n" * 50_000, ",", [], list(range(500)))
+    heights = [block.select(pl.len()).collect().item() for block in blocks]
+    assert (sum(heights), max(heights) <= 20_001) == (50_000, True)
+
+
+def test_a_long_drop_past_many_neighbors_takes_little_memory(tmp_path):
+    header = ["Time", "DL Throughput (Mbps)", "PCI", "RSRP", "N1 PCI", "N1 RSRP"]
+    table = [[START_S + second, 50, 5000, -80, second, -81] for second in range(3000)]
+    scenario = cellsleuth.load(write(tmp_path / "log.csv", [header, *table]), threshold_mbps=100)
+    cellsleuth.diagnose(ROOT / "examples" / "question.txt", mode="rules")
+    tracemalloc.start()
+    (verdict,) = cellsleuth.diagnose(scenario, mode="rules").drops
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    # A gap for each neighbour on each sample would take 72 MB.
+    assert (verdict.drop.rows.size, peak < 10**7) == (3000, True)
+
+
+def test_a_cell_table_that_gives_every_cell_one_pci_is_refused(tmp_path):
+    cells = [["PCI", "Lon", "Lat"], *([100, 8, 50 + number / 1e5] for number in range(10_001))]
+    with pytest.raises(InputError, match="10,000 cells have PCI 100"):
+        diagnose(write(tmp_path / "log.csv", TABLE), cells=write(tmp_path / "cells.csv", cells))

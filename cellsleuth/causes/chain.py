@@ -130,7 +130,7 @@ class Chain:
 
     def fix(self, checks: Sequence[Check]) -> Fix | None:
         cause = self.verdict(checks)
-        result = next((check.result for check in checks if check.cause is cause), None)
+        result = next((check.result for check in checks if check.cause == cause), None)
         if cause is None or not isinstance(result, Measurement):
             return None
         return cause.remedy(Found(self.scenario, self.drop, self.limits, result))

@@ -24,9 +24,10 @@ def explain(
     decided = next((i for i, check in enumerate(checks) if check.cause == cause), len(checks))
     for position, (check, left) in enumerate(zip(checks, belief.left, strict=True)):
         if check.status != "unknown":
-            codes = " ".join(chain.label(BY_NAME[name]) or name for name in left) or "none"
-            shown = position <= decided and chain.label(check.cause)
-            lines.append(_step(chain, check, cause) + (f" Left: {codes}." if shown else ""))
+            lines.append(_step(chain, check, cause))
+            if position <= decided and chain.label(check.cause):
+                codes = " ".join([chain.label(BY_NAME[name]) or name for name in left])
+                lines[-1] += f" Left: {codes or 'none'}."
     lines += [f"- {line}" for line in _unknowns(checks)]
     if cause:
         lines.append(f"Root cause: {' -> '.join(causal_path(cause.title))}.")

@@ -20,6 +20,7 @@ _PATTERNS = [
     for field, patterns in DATA["names"].items()
     for priority, pattern in enumerate(patterns)
 ]
+_ANY_NAME = re.compile("|".join(pattern.pattern for *_, pattern in _PATTERNS))
 _UNIT = "|".join(re.escape(unit) for units in UNITS.values() for unit in units if unit)
 _STATED_UNIT = re.compile(rf"[(\[] ?({_UNIT}) ?[)\]]|[ _]({_UNIT})$")
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
@@ -96,6 +97,8 @@ def _map_header(header: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> 
 @lru_cache(maxsize=4096)
 def _recognise(header: str) -> Column | None:
     name, unit = _split(header)
+    if not (_ANY_NAME.fullmatch(name) or _BRACKETS.search(header)):
+        return None
     remarks = " ".join(_BRACKETS.findall(_STATED_UNIT.sub("", header.casefold()))).strip("()[] ")
     # A remark in brackets may be ignored, unless it turns the direction round.
     loose = "" if re.search(r"\b(ul|up)", remarks) else _split(_BRACKETS.sub(" ", header))[0]

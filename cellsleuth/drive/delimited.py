@@ -12,33 +12,43 @@ import polars as pl
 from cellsleuth.errors import InputError
 
 BLOCK_BYTES = 2**24
+_BLOCK_VALUES = 10**7
 
 
 def scan_blocks(
-    source: Path | bytes, separator: str, line_end: str, titles: list[str], width: int
+    source: Path | bytes, separator: str, titles: list[str], columns: list[int]
 ) -> Iterator[pl.LazyFrame]:
-    """The first `width` columns as text, of the rows under the title lines and the header."""
-    title = line_end.join(titles)
-    quoted = _has_quoted_fields(source, separator + line_end, title)
-    # polars takes the number of columns from the first line, so each later block gets a header too.
-    header, skipped, title_quotes = b"", len(titles), title.count('"')
+    """The rows under the title lines and the header, as text, up to the last of `columns`."""
+    quoted = _has_quoted_fields(source, separator, "\n".join(titles))
+    # polars takes the number of columns from the first line, so each block gets one that is full.
+    header = f"{separator.join('x' * (max(columns) + 1))}\n".encode()
     with _opened(source) as file:
-        while start := file.read(BLOCK_BYTES):
+        for _ in titles:
+            file.readline()
+        if (names := file.readline()) and quoted:
+            list(_rest_of_field(file, _count(b'"', names)))
+        while start := _read(file, _BLOCK_VALUES // len(columns)):
             parts = [header, start, file.readline()]
             if quoted:
-                parts += _rest_of_field(file, sum(map(_quotes, parts)) - title_quotes)
+                parts += _rest_of_field(file, sum(_count(b'"', part) for part in parts))
             yield pl.scan_csv(
                 b"".join(parts),
-                has_header=False,
-                skip_lines=skipped,
                 separator=separator,
-                eol_char=line_end,
                 quote_char='"' if quoted else None,
+                has_header=False,
                 infer_schema=False,
                 encoding="utf8-lossy",
                 truncate_ragged_lines=True,
             ).slice(1)
-            header, skipped, title_quotes = (separator.join("x" * width) + line_end).encode(), 0, 0
+
+
+def _read(file: BinaryIO, most_lines: int) -> bytes:
+    """Even an empty line takes room in every column, so a block of short lines is cut short."""
+    start, block = file.tell(), file.read(BLOCK_BYTES)
+    while _count(b"\n", block) > most_lines:
+        block = block[: len(block) // 2]
+    file.seek(start + len(block))
+    return block
 
 
 def _rest_of_field(file: BinaryIO, quotes: int) -> Iterator[bytes]:
@@ -48,15 +58,15 @@ def _rest_of_field(file: BinaryIO, quotes: int) -> Iterator[bytes]:
         yield line
 
 
-def _has_quoted_fields(source: Path | bytes, starts: str, title: str) -> bool:
+def _has_quoted_fields(source: Path | bytes, separator: str, title: str) -> bool:
     """A quote within a field, as in 5" mast, is only text. polars would join the rows up to the
     next one, and it may drop those after a quote that is never closed without a word."""
-    opening = re.compile(rf'(?:^|[{re.escape(starts)}\ufeff]) ?"')
+    opening = re.compile(rf'(?:^|[{re.escape(separator)}\n\ufeff]) ?"')
     quotes, opened = -title.count('"'), -len(opening.findall(title))
     with _opened(source) as file:
         while chunk := file.read(2**20) + file.readline():
             if b'"' in chunk:
-                quotes += _quotes(chunk)
+                quotes += _count(b'"', chunk)
                 if opened <= 0:
                     opened += len(opening.findall(chunk.decode(errors="replace")))
     if opened > 0 and quotes % 2:
@@ -64,9 +74,9 @@ def _has_quoted_fields(source: Path | bytes, starts: str, title: str) -> bool:
     return opened > 0
 
 
-def _quotes(data: bytes) -> int:
+def _count(byte: bytes, data: bytes) -> int:
     # Several times faster than bytes.count.
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord('"')))
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))
 
 
 def _opened(source: Path | bytes) -> BinaryIO:

@@ -22,6 +22,7 @@ from cellsleuth.drive.table import Table
 from cellsleuth.drive.times import DateOrder
 from cellsleuth.drive.values import MISSING, rate
 from cellsleuth.errors import InputError
+from cellsleuth.files import reading
 
 # A ping's result is logged when it ends. The download stops before it, and takes a moment after.
 _PING_BEFORE_S, _PING_AFTER_S = 2, 1
@@ -106,12 +107,11 @@ def _opened(path: Path, hints: Hints, *wanted: str) -> Iterator[list[Table]]:
     """Names the file in any refusal."""
     for key in hints.columns:
         field_named(key)
-    try:
-        yield read_tables(path, wanted, hints.columns)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+    with reading(path):
+        try:
+            yield read_tables(path, wanted, hints.columns)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
 
 
 def _noted(scenario: Scenario, tables: list[Table], role: str) -> Scenario:

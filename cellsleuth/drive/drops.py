@@ -3,13 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from cellsleuth.drive.log import Flags, Log, Rows, average, known, typical
 from cellsleuth.drive.scenario import Scenario, remembered
+from cellsleuth.errors import InputError
 
+MAX_DROPS = 50_000
 TARGET_SHARE = 0.5
 """The default target, as a share of the good level."""
 RECOVERY_S = 2
@@ -63,8 +66,14 @@ def find_drops(scenario: Scenario) -> tuple[Drop, ...]:
         return (_drop(log, np.flatnonzero(low)),) if low.any() else ()
     paused = low & (log.paused > 0)
     episodes = _episodes(log, low & ~paused & ~_idle(scenario), skipped=paused)
-    kept = (_without_noise(scenario, rows) for rows in episodes)
-    return tuple(_drop(log, rows) for rows in kept if rows.size)
+    lasting = (rows for episode in episodes if (rows := _without_noise(scenario, episode)).size)
+    kept = list(islice(lasting, MAX_DROPS + 1))
+    if len(kept) > MAX_DROPS:
+        raise InputError(
+            f"The log has more than the limit of {MAX_DROPS:,} drops. "
+            "Split it, or give a lower target with --threshold."
+        )
+    return tuple(_drop(log, rows) for rows in kept)
 
 
 def find_pauses(scenario: Scenario) -> tuple[Pause, ...]:

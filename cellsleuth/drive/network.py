@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 from math import isnan, nan, radians
 from typing import Any
 
@@ -11,10 +10,12 @@ import numpy as np
 
 from cellsleuth.drive.geometry import EARTH_RADIUS_M, distance_m
 from cellsleuth.drive.log import Floats
+from cellsleuth.errors import InputError
 
 # A PCI whose nearest user is further away belongs to a cell that the table lacks.
 REACH_M = 15_000
 SAME_MAST_M = 30
+MAX_PCI_USERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class Network:
     """Networks reuse PCIs, so each look-up takes a place and a frequency, which may be NaN."""
 
     def __init__(self, cells: Sequence[Cell], settings: Sequence[Settings]) -> None:
-        self._all = cells
+        self._all = _Group(cells)
+        self._users: dict[tuple[float, float], _Group] = {}
         self._cells: dict[float, list[Cell]] = {}
         self._settings: dict[float, list[Settings]] = {}
         for cell in cells:
@@ -62,28 +64,21 @@ class Network:
         self._arfcns = {cell.arfcn for cell in cells}
 
     def cell(self, pci: float, longitude: float, latitude: float, arfcn: float) -> Cell | None:
-        cells = self._cells.get(pci, [])
         # A log may give the SSB's frequency where the table gives the carrier's.
-        if arfcn in self._arfcns:
-            cells = [cell for cell in cells if not differ(cell.arfcn, arfcn)]
-        if not cells:
-            return None
-        if len(cells) == 1 and _surely_in_reach(cells[0], longitude, latitude):
-            return cells[0]
-        distances = distance_m(longitude, latitude, *_places(cells))
-        nearest_m = np.fmin.reduce(distances)
-        if isnan(nearest_m):
-            return cells[0] if len(cells) == 1 else None
-        mast = list(compress(cells, (distances <= nearest_m + SAME_MAST_M).tolist()))
-        return _agreed(mast) if nearest_m <= REACH_M else None
+        key = pci, arfcn if not isnan(arfcn) and arfcn in self._arfcns else nan
+        if key not in self._users:
+            users = [cell for cell in self._cells.get(pci, []) if not differ(cell.arfcn, key[1])]
+            if len(users) > MAX_PCI_USERS:
+                raise InputError(
+                    f"More than {MAX_PCI_USERS:,} cells have PCI {pci:g}. "
+                    "Check the cell table's PCI column, or cut the table to the drive's region."
+                )
+            self._users[key] = _Group(users)
+        return self._users[key].nearest(longitude, latitude)
 
     def pcis_within(self, reach_m: float, longitude: float, latitude: float) -> set[int]:
-        near = distance_m(longitude, latitude, *self._all_places) < reach_m
-        return {self._all[index].pci for index in np.flatnonzero(near).tolist()}
-
-    @cached_property
-    def _all_places(self) -> tuple[Floats, Floats]:
-        return _places(self._all)
+        near = self._all.distances_m(longitude, latitude) < reach_m
+        return {self._all.cells[index].pci for index in np.flatnonzero(near).tolist()}
 
     def settings(self, pci: float, arfcn: float, site: str) -> Settings | None:
         """None if there are none, or several that the frequency and site do not tell apart."""
@@ -93,8 +88,32 @@ class Network:
         return found[0] if len(found) == 1 else None
 
 
-def _places(cells: Sequence[Cell]) -> tuple[Floats, Floats]:
-    return np.array([c.longitude for c in cells]), np.array([c.latitude for c in cells])
+class _Group:
+    """Cells to measure the distance to, all at once."""
+
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self.cells = cells
+        self._masts: dict[bytes, Cell] = {}
+
+    def nearest(self, longitude: float, latitude: float) -> Cell | None:
+        only = self.cells[0] if len(self.cells) == 1 else None
+        if not self.cells or (only and _surely_in_reach(only, longitude, latitude)):
+            return only
+        distances = self.distances_m(longitude, latitude)
+        nearest_m = np.fmin.reduce(distances)
+        if not nearest_m <= REACH_M:
+            return only if isnan(nearest_m) else None
+        mast = np.flatnonzero(distances <= nearest_m + SAME_MAST_M)
+        if (key := mast.tobytes()) not in self._masts:
+            self._masts[key] = _agreed([self.cells[index] for index in mast.tolist()])
+        return self._masts[key]
+
+    def distances_m(self, longitude: float, latitude: float) -> Floats:
+        return distance_m(longitude, latitude, *self._places)
+
+    @cached_property
+    def _places(self) -> Floats:
+        return np.array([[c.longitude for c in self.cells], [c.latitude for c in self.cells]])
 
 
 def _surely_in_reach(cell: Cell, longitude: float, latitude: float) -> bool:

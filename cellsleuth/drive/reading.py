@@ -12,7 +12,7 @@ from cellsleuth.drive.question import MAX_QUESTION_MB, is_question, read_questio
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.times import DateOrder
 from cellsleuth.errors import InputError
-from cellsleuth.files import read_text
+from cellsleuth.files import read_text, reading
 
 _LOG_SUFFIXES = ".csv", ".tsv", ".xlsx", ".xlsm", ".parquet"
 
@@ -62,7 +62,8 @@ def _question(
 ) -> Scenario | None:
     if isinstance(source, str):
         return read_question(source, threshold, order)
-    large = source.is_file() and source.stat().st_size > MAX_QUESTION_MB * 10**6
+    with reading(source):
+        large = source.is_file() and source.stat().st_size > MAX_QUESTION_MB * 10**6
     if source.suffix.lower() in _LOG_SUFFIXES or large:
         return None
     text = read_text(source, MAX_QUESTION_MB)

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from lzma import LZMAError
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -24,8 +25,9 @@ from cellsleuth.errors import InputError
 MAX_FILE_MB = 4000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5000
+MAX_KNOWN_COLUMNS = 500
 MAX_VALUES = 250_000_000
-"""In the columns that are read."""
+"""In the known columns."""
 MAX_UNPACKED_MB = 1000
 MAX_SHEET_CELLS = 50_000_000
 
@@ -34,10 +36,15 @@ _TITLE_ROWS = 50
 _UNREADABLE = (
     pl.exceptions.PolarsError,
     CalamineError,
-    BadZipFile,
     csv.Error,
     UnicodeError,
+    pl.exceptions.PanicException,
+    BadZipFile,
+    # zipfile raises these for an archive that is cut off, packed in another way, or locked.
+    EOFError,
     zlib.error,
+    LZMAError,
+    RuntimeError,
 )
 
 
@@ -76,6 +83,8 @@ def read_tables(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> 
 
 
 def _table(header: _Header, blocks: Iterable[pl.LazyFrame]) -> Table:
+    if len(header.columns) > MAX_KNOWN_COLUMNS:
+        raise InputError(f"The file has more than the limit of {MAX_KNOWN_COLUMNS} known columns.")
     packed = {column.index: PackedColumn(column.field) for column in header.columns}
     rows, most = 0, min(MAX_ROWS, MAX_VALUES // max(len(packed), 1))
     for block in blocks:
@@ -132,8 +141,9 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
     # Names and numbers are ASCII in every one-byte encoding, so only wider ones are converted.
     wide = decoded.encoding.startswith(("utf_16", "utf_32"))
     source = path.read_bytes().decode(decoded.encoding).encode() if wide else path
-    width = max(column.index for column in header.columns) + 1
-    scans = scan_blocks(source, separator, line_end, lines[: header.row], width)
+    if line_end == "\r":
+        source = (source if isinstance(source, bytes) else path.read_bytes()).replace(b"\r", b"\n")
+    scans = scan_blocks(source, separator, lines[: header.row], [c.index for c in header.columns])
     return [(replace(header, separator=separator), (_known_columns(s, header) for s in scans))]
 
 
@@ -165,6 +175,8 @@ def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sh
             }
             frame = pl.LazyFrame(columns, schema=dict.fromkeys(columns, pl.String))
             layouts.setdefault(tuple(header.names), (header, []))[1].append(frame)
+    if not layouts:
+        raise InputError("The workbook has no sheets.")
     ranked = sorted(layouts.values(), key=lambda entry: entry[0].fit(wanted), reverse=True)
     enough = min(2, ranked[0][0].fit(wanted)[0])
     return [(head, parts) for head, parts in ranked if head.fit(wanted)[0] >= enough]

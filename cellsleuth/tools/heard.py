@@ -1,5 +1,7 @@
 """The neighbours that the phone hears during a drop, worked out once for all of the tools."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf, isnan
 
@@ -23,12 +25,14 @@ class Heard:
     relations: Flags
     """Three tables: on the serving frequency; on another site; site not known."""
 
-    def gaps_by_pci(self, counted: Flags | bool = True) -> dict[int, Floats]:
+    def gaps_by_pci(
+        self, least: float, counted: Flags | bool = True
+    ) -> Iterator[tuple[int, Floats]]:
+        """The gap on each sample, of each neighbour that is heard at least this many times."""
         gaps_db = np.where(counted, self.gaps_db, inf)
-        return {
-            int(pci): np.where(self.pcis == pci, gaps_db, inf).min(axis=1)
-            for pci in dict.fromkeys(known(self.pcis).tolist())
-        }
+        for pci, times in Counter(known(self.pcis).tolist()).items():
+            if times >= least:
+                yield int(pci), np.where(self.pcis == pci, gaps_db, inf).min(axis=1)
 
 
 @remembered

@@ -59,7 +59,8 @@ def neighbor_gain(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     if not rows.size:
         return _NO_SIGNAL
     reach_db, limit = limits.better_neighbor_gap_db, limits.better_neighbor_gain
-    lasting = {pci: _lasting(gaps, limits) for pci, gaps in heard.gaps_by_pci().items()}
+    by_pci = heard.gaps_by_pci(_needed(rows.size, limits))
+    lasting = {pci: _lasting(gaps, limits) for pci, gaps in by_pci}
     close = [pci for pci, gap in lasting.items() if gap <= reach_db]
     if not close:
         finding = f"no neighbour stays within {reach_db:g} dB of {drop.cell}"
@@ -111,8 +112,8 @@ def same_residue(scenario: Scenario, drop: Drop, limits: Limits, modulus: int) -
 def leads_db(scenario: Scenario, drop: Drop) -> dict[int, float]:
     """How far each co-channel neighbour is above the drop's cell, at the median."""
     heard = heard_on_cell(scenario, drop)
-    gaps = heard.gaps_by_pci(heard.relations[0])
-    leads = {pci: round(-typical(gap), 1) + 0.0 for pci, gap in gaps.items()}
+    gaps = heard.gaps_by_pci(heard.rows.size / 2, heard.relations[0])
+    leads = {pci: round(-typical(gap), 1) + 0.0 for pci, gap in gaps}
     return {pci: lead for pci, lead in leads.items() if isfinite(lead)}
 
 
@@ -127,8 +128,11 @@ def _unless_explained(
 
 def _lasting(gaps_db: Floats, limits: Limits) -> float:
     """The gap that is met on the required share of the samples."""
-    needed = ceil(round(limits.lasting_share * gaps_db.size, 6))
-    return float(np.sort(gaps_db)[max(needed, 1) - 1]) + 0.0
+    return float(np.sort(gaps_db)[_needed(gaps_db.size, limits) - 1]) + 0.0
+
+
+def _needed(samples: int, limits: Limits) -> int:
+    return max(ceil(round(limits.lasting_share * samples, 6)), 1)
 
 
 def _closeness(
