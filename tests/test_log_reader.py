@@ -357,7 +357,7 @@ def test_a_log_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit, val
 def test_blocks_of_empty_lines_stay_small_however_many_columns_are_read():
     blocks = delimited.scan_blocks(b"Time\n" + b"\n" * 50_000, ",", [], list(range(500)))
     heights = [block.select(pl.len()).collect().item() for block in blocks]
-    assert (sum(heights), max(heights) <= 20_001) == (50_000, True)
+    assert (sum(heights), max(heights) <= 10_001) == (50_000, True)
 
 
 def test_a_long_drop_past_many_neighbors_takes_little_memory(tmp_path):

@@ -11,8 +11,9 @@ import polars as pl
 
 from cellsleuth.errors import InputError
 
-BLOCK_BYTES = 2**24
-_BLOCK_VALUES = 10**7
+BLOCK_BYTES = 2**23
+_PIECE_BYTES = 2**18
+_BLOCK_VALUES = 5_000_000
 
 
 def scan_blocks(
@@ -27,8 +28,8 @@ def scan_blocks(
             file.readline()
         if (names := file.readline()) and quoted:
             list(_rest_of_field(file, _count(b'"', names)))
-        while start := _read(file, _BLOCK_VALUES // len(columns)):
-            parts = [header, start, file.readline()]
+        while pieces := list(_pieces(file, _BLOCK_VALUES // len(columns))):
+            parts = [header, *pieces, file.readline()]
             if quoted:
                 parts += _rest_of_field(file, sum(_count(b'"', part) for part in parts))
             yield pl.scan_csv(
@@ -42,13 +43,12 @@ def scan_blocks(
             ).slice(1)
 
 
-def _read(file: BinaryIO, most_lines: int) -> bytes:
-    """Even an empty line takes room in every column, so a block of short lines is cut short."""
-    start, block = file.tell(), file.read(BLOCK_BYTES)
-    while _count(b"\n", block) > most_lines:
-        block = block[: len(block) // 2]
-    file.seek(start + len(block))
-    return block
+def _pieces(file: BinaryIO, lines: int) -> Iterator[bytes]:
+    """One block. Even an empty line takes room in every column, so its lines are limited too."""
+    room = BLOCK_BYTES
+    while room > 0 and lines > 0 and (piece := file.read(min(_PIECE_BYTES, room, lines))):
+        room, lines = room - len(piece), lines - _count(b"\n", piece)
+        yield piece
 
 
 def _rest_of_field(file: BinaryIO, quotes: int) -> Iterator[bytes]:
@@ -64,7 +64,7 @@ def _has_quoted_fields(source: Path | bytes, separator: str, title: str) -> bool
     opening = re.compile(rf'(?:^|[{re.escape(separator)}\n\ufeff]) ?"')
     quotes, opened = -title.count('"'), -len(opening.findall(title))
     with _opened(source) as file:
-        while chunk := file.read(2**20) + file.readline():
+        while chunk := file.read(_PIECE_BYTES) + file.readline():
             if b'"' in chunk:
                 quotes += _count(b'"', chunk)
                 if opened <= 0:

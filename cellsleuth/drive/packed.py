@@ -14,23 +14,25 @@ _EVER_NEW = "time", "longitude", "latitude"
 
 class PackedColumn:
     def __init__(self, field: str) -> None:
-        self._kind = pl.String() if field in _EVER_NEW else pl.Categorical(pl.Categories.random())
-        self._values = pl.Series(dtype=self._kind)
+        kind = pl.String() if field in _EVER_NEW else pl.Categorical(pl.Categories.random())
+        # polars forgets a dictionary as soon as no series uses it.
+        self._empty = pl.Series(dtype=kind)
+        self._blocks: list[pl.Series] = []
 
     def add(self, texts: pl.Series) -> None:
-        self._values.append(texts.cast(self._kind))
+        self._blocks.append(texts.cast(self._empty.dtype).to_physical().shrink_dtype())
 
     def take(self) -> Distinct:
         """Call once, after the last `add`."""
-        values, self._values = self._values, pl.Series(dtype=self._kind)
-        if self._kind == pl.String:
-            values = values.fill_null("")
+        blocks, self._blocks = self._blocks or [self._empty.to_physical()], []
+        if self._empty.dtype == pl.String:
+            values = pl.concat(blocks).fill_null("")
             changes = values.ne_missing(values.shift())
             texts, codes = values.filter(changes), changes.cum_sum() - 1
         else:
-            numbers = values.to_physical()
+            numbers = pl.concat([block.cast(pl.UInt32) for block in blocks])
             blank = 0 if (last := numbers.max()) is None else cast(int, last) + 1
-            every = pl.Series(np.arange(blank), dtype=numbers.dtype).cat.to(self._kind)
+            every = pl.Series(np.arange(blank), dtype=pl.UInt32).cat.to(self._empty.dtype)
             texts, codes = every.cast(pl.String).append(pl.Series([""])), numbers.fill_null(blank)
         narrow = codes.to_numpy().astype(np.min_scalar_type(texts.len()))
         return _Texts(texts.str.strip_chars()), narrow
