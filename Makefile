@@ -65,8 +65,6 @@ profile: .venv/installed
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed $(ONLY)
-	$(BIN)/python benchmarks/simulated_drives.py 1000 20
-	$(BIN)/python benchmarks/learning.py $(QUESTIONS) $(TARGETS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
