@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN = .venv/bin
 RUN = runs/model
 STUDY = runs/ablation
+QUESTIONS = telelogs/questions.csv
+TARGETS = telelogs/targets.csv
 CASES = --questions --count 300 --seed 4
 WEIGHTS = adapter_model.safetensors
 
@@ -20,6 +22,7 @@ test: .venv/installed-dev
 # Rebuilds the shipped adapter from nothing. After an interruption, run it again to resume.
 model: $(RUN)/round2/$(WEIGHTS)
 	cd $(RUN)/round2 && cp $(WEIGHTS) *.json *.jinja "$(CURDIR)/cellsleuth/agent/adapter"
+	rm -r $(RUN)
 
 $(RUN)/taught.jsonl: | .venv/installed-dev
 	$(BIN)/cellsleuth traces --count 1600 --seed 1 --out $@
@@ -40,7 +43,7 @@ $(RUN)/round2/$(WEIGHTS): | $(RUN)/reflected.jsonl $(RUN)/fresh.jsonl $(RUN)/cha
 	$(BIN)/cellsleuth train $| --model $(RUN)/round1 --learning-rate 7e-4 --validation 0.01 --out $(@D)
 
 # Trains the three tuned models of docs/evaluation.md, and scores every row of its table.
-ablation: $(addprefix $(STUDY)/,$(addsuffix /$(WEIGHTS),plain tools reflected))
+ablation: $(QUESTIONS) $(TARGETS) $(addprefix $(STUDY)/,$(addsuffix /$(WEIGHTS),plain tools reflected))
 	$(BIN)/cellsleuth eval $(QUESTIONS) --targets $(TARGETS) --out $(STUDY)/eval --max-tokens 200 --row \
 	  plain:base tuned-plain=plain:$(STUDY)/plain agent:base tuned-tools=agent:$(STUDY)/tools \
 	  tuned-reflected=agent:$(STUDY)/reflected agent:shipped rules

@@ -87,21 +87,34 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def claim(path: Path, settings: Mapping[str, object], out: Path) -> None:
+@contextmanager
+def alone_in(folder: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(folder / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"Another run is writing to {folder}. Wait for it to end.") from None
+    with lock:
+        yield
+
+
+@contextmanager
+def claim(folder: Path, settings: Mapping[str, object]) -> Iterator[None]:
     """Records the settings of a run that may be resumed, and refuses to resume another's."""
-    stated = json.loads(json.dumps(settings, default=str))
-    if not path.exists():
-        write_text(path, json.dumps(stated, indent=2) + "\n")
-    elif (stored := json.loads(path.read_bytes())) != stated:
-        differing = ", ".join(name for name in stated if stored.get(name) != stated[name])
-        raise InputError(
-            f"{out} has an unfinished run with other settings ({differing}). "
-            f"Run that command again, choose another --out, or delete {path.parent}."
-        )
-
-
-def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    write_text(path, as_csv(rows))
+    stated, path = json.loads(json.dumps(settings, default=str)), folder / "run.json"
+    with alone_in(folder):
+        if not path.exists():
+            write_text(path, json.dumps(stated, indent=2) + "\n")
+        elif (stored := json.loads(path.read_bytes())) != stated:
+            differing = ", ".join(name for name in stated if stored.get(name) != stated[name])
+            raise InputError(
+                f"{folder} holds a run with other settings ({differing}). "
+                "Run that command again, choose another --out, or delete the folder."
+            )
+        yield
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:

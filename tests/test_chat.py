@@ -13,6 +13,7 @@ from cellsleuth.agent.models import Model, open_model
 from cellsleuth.causes.profile import load_profile
 from cellsleuth.chat.conversation import Conversation
 from cellsleuth.chat.prompts import HELP, UNSURE
+from cellsleuth.graphs.verify import invented_figures
 from cellsleuth.toolbox.actions import ACTIONS
 from cellsleuth.toolbox.box import Toolbox
 from tests.conftest import ROOT
@@ -149,3 +150,31 @@ def test_chats_are_private_can_be_forgotten_and_leave_other_files_alone(tmp_path
 def test_false_is_not_taken_for_pci_0():
     model = Model(Scripted(replies=[calls("serving_distance", pci=False), "It failed."]))
     assert chat_about(question(), model).ask("How far?").tool_calls[0]["error"]
+
+
+@pytest.mark.parametrize(
+    ("said", "invented"),
+    [
+        ("PCI455 had \N{MINUS SIGN}5.8 dB at 9:21, or -6 at 09:21:30", []),
+        ("It had 5.8 dB", ["5.8"]),
+        ("PCI999 is 30 m high", ["999", "30"]),
+        ("At 09:21:31", ["09:21:31"]),
+    ],
+)
+def test_a_figure_keeps_its_sign_and_a_time_is_one_figure(said, invented):
+    assert invented_figures(said, "At 09:21:30: SINR -5.8 dB, serving PCI 455.") == invented
+
+
+def test_times_may_be_minutes_and_move_the_focus():
+    chat = chat_about(DRIVE[0], cells=DRIVE[1])
+    assert chat.ask("/show_drop 15:24").reply.startswith("Drop 4: 15:24:18")
+    assert chat.ask("/value_at 15:21 speed").reply.startswith("At 15:21:17")
+    assert "no sample" in chat.ask(f"/value_at 1:{'9' * 32}").reply
+    for command, drop in (("/value_at 15:21:30", 1), ("/cell_info drop=3", 3)):
+        chat.ask(command)
+        assert chat.ask("/suggest_fix").tool_calls[0]["drop"] == drop
+
+
+def test_a_tuned_model_that_had_no_chat_traces_is_not_asked():
+    model = Model(Scripted(replies=[calls("diagnose")]), frozenset(), chats=False)
+    assert "trained on chats" in chat_about(question(), model).ask("Why?").reply

@@ -1,6 +1,7 @@
 """The embedded engine against transformers."""
 
 import json
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -164,3 +165,15 @@ def test_another_architecture_and_damaged_weights_are_refused(tmp_path, own_cach
     next((tmp_path / "model").glob("*.safetensors")).write_bytes(b"half a download")
     with pytest.raises(ModelError, match="damaged"):
         Engine(open_checkpoint(tmp_path / "model"))
+
+
+def test_the_cache_mends_a_cut_graph_and_drops_only_its_own_old_ones(tmp_path, own_cache):
+    reference, cache = tiny_model(tmp_path / "model", "llama"), tmp_path / "cache"
+    Engine(open_checkpoint(tmp_path / "model"))
+    (data,) = cache.glob("*/model.data")
+    data.write_bytes(b"cut short")
+    for name in ("0" * 24, "holiday photos"):
+        (cache / name).mkdir()
+        os.utime(cache / name, (0, 0))
+    assert relative_error(Engine(open_checkpoint(tmp_path / "model")), reference, [5, 6]) < 0.04
+    assert set(cache.iterdir()) == {data.parent, cache / "holiday photos"}

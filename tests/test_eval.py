@@ -115,7 +115,7 @@ def test_a_folder_with_foreign_results_or_a_running_eval_is_refused(cli, tmp_pat
     assert "not an eval run" in cli(*command, tmp_path)[2]
     assert (tmp_path / "predictions.csv").read_text() == "mine"
     with FileLock(out / ".lock"):
-        assert "Another eval" in cli(*command, out)[2]
+        assert "Another run" in cli(*command, out)[2]
 
 
 def test_a_failed_request_is_retried_then_counted_apart_and_a_rerun_mends_it(cli, tmp_path, out):

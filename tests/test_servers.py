@@ -77,3 +77,15 @@ def test_no_network_for_the_first_download_gets_one_message(tmp_path):
         done = diagnose_with(HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path), HF_ENDPOINT=url)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert "--mode rules" in done.stderr
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_PROXY", "HTTP_PROXY", "ALL_PROXY"])
+def test_a_server_on_this_machine_is_reached_with_no_proxy_or_account(cli, monkeypatch, variable):
+    with canned_server(401, {}) as (url, requests), canned_server(401, {}) as (proxy, proxied):
+        for name, value in {variable: proxy, "NO_PROXY": "", "no_proxy": ""}.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setenv("OPENAI_ORG_ID", "ours")
+        for named in ([], ["--model", variable]):
+            cli("diagnose", EXAMPLE, "--base-url", url, *named)
+    assert (len(requests), proxied) == (2, [])
+    assert not any("ours" in str(headers) for _, headers in requests)

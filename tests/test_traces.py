@@ -10,10 +10,9 @@ from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.causes.profile import load_profile
 from cellsleuth.chat.prompts import DROP_WORDS
 from cellsleuth.finetune import filters
-from cellsleuth.finetune.attempts import Rejected
 from cellsleuth.finetune.cases import varied_case
 from cellsleuth.finetune.chats import chat_trace
-from cellsleuth.finetune.lessons import simulated_questions
+from cellsleuth.finetune.lessons import Rejected, simulated_questions
 from cellsleuth.finetune.llm_teacher import reasoned
 from cellsleuth.finetune.teacher import corrected, taught
 from cellsleuth.finetune.traces import read_traces
@@ -159,20 +158,39 @@ def test_labelled_ranges_of_a_log_give_traces(cli, tmp_path):
 
 def test_a_run_that_a_server_broke_off_asks_nothing_twice(cli, tmp_path):
     body = {"choices": [{"message": {"role": "assistant", "content": RIGHT}}]}
-    options = "--style=plain", "--count", 4, "--no-reflect", "--out", tmp_path / "t"
+    options = "--style=plain", "--count", 8, "--no-reflect", "--out", tmp_path / "t"
     with canned_server(200, body, fails_after=3) as (url, requests):
         command = "traces", *options, "--teacher", "big", "--base-url", url
-        assert cli(*command)[0] == 2
+        assert "resumes the run" in cli(*command)[2]
         assert "other settings (seed)" in cli(*command, "--seed", 1)[2]
         requests.clear()
-        assert "1 raw, from 4 cases" in cli(*command)[1]
-    assert len(requests) == 1
+        assert "2 left out: a request failed" in cli(*command)[1]
+        requests.clear()
+        (tmp_path / "t").unlink()
+        assert "1 raw, from 8 cases" in cli(*command)[1]
+    assert len(requests) == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["t"]
+
+
+def test_the_voter_does_not_get_the_teachers_key(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("CELLSLEUTH_API_KEY", "teacher")
+    body = {"choices": [{"message": {"role": "assistant", "content": RIGHT}}]}
+    with canned_server(200, body) as (url, requests):
+        options = "--style=plain", "--count", 2, "--voter", "second", "--voter-url", url
+        cli("traces", *options, "--out", tmp_path / "t")
+    assert [trace.provenance.votes for trace in read_traces(tmp_path / "t")] == ["3/3"]
+    assert {headers["Authorization"] for _, headers in requests} == {"Bearer none"}
+
+
+def test_a_cause_that_the_intent_ignores_is_left_out(cli, tmp_path):
+    options = "--questions", "--count", 7, "--intent", "ignore speed", "--out", tmp_path / "t"
+    assert "1 left out: this chain does not find high_speed" in cli("traces", *options)[1]
 
 
 def test_a_killed_run_resumes_to_the_same_file(cli, tmp_path):
     command = ["traces", "--questions", "--count", "60", "--out"]
     killed = subprocess.Popen([sys.executable, "-m", "cellsleuth", *command, tmp_path / "resumed"])
-    journal = tmp_path / "resumed.unfinished" / "cases.jsonl"
+    journal = tmp_path / "resumed.cases" / "cases.jsonl"
     while killed.poll() is None and not (journal.exists() and journal.stat().st_size > 20_000):
         time.sleep(0.01)
     killed.kill()

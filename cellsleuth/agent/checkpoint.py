@@ -60,6 +60,11 @@ class Checkpoint:
             )
         return frozenset(card["causes"]) if card else None
 
+    @property
+    def can_chat(self) -> bool:
+        card = self.settings(CARD)
+        return not card or any("chat" in done["traces"] for done in card.get("rounds", ()))
+
 
 def open_checkpoint(folder: Path) -> Checkpoint:
     if not folder.is_dir():

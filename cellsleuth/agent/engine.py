@@ -1,26 +1,19 @@
 """Runs a checkpoint on ONNX Runtime, and keeps its KV cache from one prompt to the next."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle, takewhile
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock, local
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
-from safetensors import SafetensorError
 
 from cellsleuth.agent.architecture import Architecture, read_architecture
 from cellsleuth.agent.checkpoint import Checkpoint
-from cellsleuth.errors import ModelError
+from cellsleuth.agent.graph_cache import cached_graph
 
-# Raise this when onnx_graph.py writes a different graph, so that cached ones are not used.
-_GRAPH_VERSION = 2
 _CHUNK = 256
 MAX_LANES = 8
 
@@ -35,7 +28,7 @@ class Engine:
         options.intra_op_num_threads = _threads()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         session = onnxruntime.InferenceSession(
-            _cached_graph(checkpoint, self.shape), options, providers=["CPUExecutionProvider"]
+            cached_graph(checkpoint, self.shape), options, providers=["CPUExecutionProvider"]
         )
         self._lanes = cycle([(Lane(session, self.shape), Lock()) for _ in range(MAX_LANES)])
         self._thread = local()
@@ -103,42 +96,3 @@ def _threads() -> int:
 
 def _place(buffer: NDArray[np.float32]) -> tuple[object, ...]:
     return "cpu", 0, np.float32, buffer.shape, buffer.ctypes.data
-
-
-def _cached_graph(checkpoint: Checkpoint, shape: Architecture) -> Path:
-    root = Path(os.environ.get("CELLSLEUTH_CACHE") or user_cache_path("cellsleuth"))
-    graph = root / _fingerprint(checkpoint) / "model.onnx"
-    if graph.exists():
-        return graph
-    from cellsleuth.agent.onnx_graph import write_graph
-    from cellsleuth.agent.weights import Weights
-
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=root, prefix="draft-") as scratch:
-            draft = Path(scratch, "graph")
-            draft.mkdir()
-            write_graph(shape, Weights(checkpoint), draft / graph.name)
-            draft.rename(graph.parent)
-    except (KeyError, SafetensorError) as error:
-        folder = checkpoint.adapter or checkpoint.base
-        raise ModelError(f"The weights of {folder} are damaged or incomplete: {error}") from error
-    except OSError as error:
-        # Another process may have finished the same graph first.
-        if not graph.exists():
-            raise ModelError(
-                f"Cannot prepare the model in {root}: {error}. "
-                "Set CELLSLEUTH_CACHE to a folder with free space."
-            ) from error
-    return graph
-
-
-def _fingerprint(checkpoint: Checkpoint) -> str:
-    """The base weights are too large to hash at each start, so their size and time stand in."""
-    digest = hashlib.sha256(f"{_GRAPH_VERSION}".encode())
-    for path in checkpoint.weight_files:
-        digest.update(repr((path.resolve(), path.stat().st_size, path.stat().st_mtime_ns)).encode())
-    for name in ("config.json", "adapter_config.json", "adapter_model.safetensors"):
-        if (path := checkpoint.file(name)).exists():
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:24]

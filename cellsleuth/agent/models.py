@@ -19,17 +19,17 @@ class Model:
     chat: BaseChatModel
     causes: frozenset[str] | None = None
     """The causes that it was trained on, or None if it may be asked about any."""
+    chats: bool = True
+    """False for a tuned model that had no chat traces."""
 
 
-def open_model(
-    name: str | None = None, base_url: str | None = None, tools: bool = True, retries: int = 1
-) -> Model:
+def open_model(name: str | None = None, base_url: str | None = None, tools: bool = True) -> Model:
     """`name` is a folder, "shipped", "base", or a model on the server."""
     # Calls that start together would otherwise each load the model.
     with _opening:
         if base_url is None:
             return _embedded(default_name(tools) if name is None else name)
-        return _served(base_url, name, retries)
+        return _served(base_url, name)
 
 
 @lru_cache(maxsize=2)
@@ -38,10 +38,10 @@ def _embedded(name: str) -> Model:
 
 
 @lru_cache(maxsize=2)
-def _served(base_url: str, name: str | None, retries: int) -> Model:
+def _served(base_url: str, name: str | None) -> Model:
     from cellsleuth.agent.remote import server_chat
 
-    return Model(server_chat(base_url, name, retries))
+    return Model(server_chat(base_url, name))
 
 
 def sampling(model: Model, temperature: float, seed: int, max_tokens: int | None) -> Model:
@@ -66,4 +66,5 @@ def named_checkpoint(name: str) -> Checkpoint:
 def embedded_model(checkpoint: Checkpoint) -> Model:
     from cellsleuth.agent.embedded import EmbeddedChat, Generator
 
-    return Model(EmbeddedChat(generator=Generator(checkpoint)), checkpoint.trained_causes)
+    chat = EmbeddedChat(generator=Generator(checkpoint))
+    return Model(chat, checkpoint.trained_causes, checkpoint.can_chat)

@@ -1,6 +1,7 @@
 """A chat model on an OpenAI-compatible server that the user names."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,7 +16,9 @@ from cellsleuth.errors import ModelError, PromptTooLongError
 
 # Not OPENAI_API_KEY: a key for one service must not be sent to another.
 KEY_VARIABLE = "CELLSLEUTH_API_KEY"
+VOTER_KEY_VARIABLE = "CELLSLEUTH_VOTER_API_KEY"
 
+_THIS_MACHINE = re.compile(r"(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1?")
 _TIMEOUT = openai.Timeout(600, connect=5)
 
 
@@ -28,7 +31,9 @@ class ServerChat(ChatOpenAI):
         return result
 
 
-def server_chat(base_url: str, model: str | None, retries: int = 1) -> ServerChat:
+def server_chat(
+    base_url: str, model: str | None, retries: int = 1, key_variable: str = KEY_VARIABLE
+) -> ServerChat:
     """Without a name, the server's only model is used.
 
     The client retries a lost connection, a timeout, a rate limit or a 5xx, with growing waits.
@@ -39,11 +44,13 @@ def server_chat(base_url: str, model: str | None, retries: int = 1) -> ServerCha
             raise ValueError
     except ValueError:
         raise ModelError(f"{base_url} is not a URL such as http://127.0.0.1:8080/v1.") from None
-    key = os.environ.get(KEY_VARIABLE) or "none"
+    key = os.environ.get(key_variable) or "none"
     return ServerChat(
         model=model or _only_model(base_url, key),
         base_url=base_url,
         api_key=SecretStr(key),
+        openai_proxy=None,
+        http_client=_http_client(base_url),
         temperature=0,
         timeout=_TIMEOUT,
         max_retries=retries,
@@ -58,8 +65,25 @@ def without_secrets(base_url: str) -> str:
     return f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}".rstrip("/")
 
 
+def _http_client(base_url: str) -> openai.DefaultHttpxClient:
+    """No proxy gets what is meant for this machine, and no server gets an OpenAI account's IDs."""
+
+    def anonymise(request: Any) -> None:
+        for header in ("OpenAI-Organization", "OpenAI-Project"):
+            request.headers.pop(header, None)
+
+    here = _THIS_MACHINE.fullmatch(urlsplit(base_url).hostname or "")
+    return openai.DefaultHttpxClient(trust_env=not here, event_hooks={"request": [anonymise]})
+
+
 def _only_model(base_url: str, key: str) -> str:
-    client = openai.OpenAI(base_url=base_url, api_key=key, timeout=10, max_retries=1)
+    client = openai.OpenAI(
+        base_url=base_url,
+        api_key=key,
+        timeout=10,
+        max_retries=1,
+        http_client=_http_client(base_url),
+    )
     with client, _explained(base_url):
         names = [model.id for model in client.models.list()]
     if len(names) != 1:
@@ -82,8 +106,9 @@ def _explained(base_url: str) -> Iterator[None]:
     except openai.APIStatusError as error:
         too_long = error.status_code == 400 and "context" in error.message
         kind = PromptTooLongError if too_long else ModelError
-        key = os.environ.get(KEY_VARIABLE)
-        reason = error.message.replace(key, "[key]") if key else error.message
+        reason = error.message
+        for key in filter(None, map(os.environ.get, (KEY_VARIABLE, VOTER_KEY_VARIABLE))):
+            reason = reason.replace(key, "[key]")
         raise kind(f"{server} refused the request: {reason[:300]}") from error
     except (openai.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
         # The clients do not validate replies, so a wrong one fails wherever it is first used.

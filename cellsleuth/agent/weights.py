@@ -1,11 +1,13 @@
 """Reads a checkpoint's tensors one at a time as float32, with any LoRA adapter merged in."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import sqrt
 
 import ml_dtypes  # noqa: F401  (teaches numpy the bfloat16 type)
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file
 
 from cellsleuth.agent.checkpoint import Checkpoint
@@ -14,6 +16,15 @@ from cellsleuth.errors import ModelError
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
 
 _PREFIX = "base_model.model."
+
+
+@contextmanager
+def readable(checkpoint: Checkpoint) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, SafetensorError) as error:
+        folder = checkpoint.adapter or checkpoint.base
+        raise ModelError(f"The weights of {folder} are damaged or incomplete: {error}") from error
 
 
 class Weights:

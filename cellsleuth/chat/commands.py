@@ -19,6 +19,9 @@ def parse_command(text: str) -> ToolCall:
     action = ACTIONS[names[0]]
     named = dict(word.split("=", 1) for word in words if "=" in word)
     values = [word for word in words if "=" not in word]
+    if "time" in action.arguments.model_fields and (times := [w for w in values if ":" in w]):
+        named.setdefault("time", times[0])
+        values.remove(times[0])
     free = [field for field in action.arguments.model_fields if field not in named]
     if len(values) > len(free):
         raise InputError(f"That is too many values for {usage(action)}")

@@ -9,15 +9,8 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.output import create_output
 
-from cellsleuth.chat.prompts import EXAMPLES
+from cellsleuth.chat.prompts import EXAMPLES, OWN_COMMANDS
 from cellsleuth.toolbox.actions import ACTIONS
-
-OWN_COMMANDS = {
-    "help": "What can be asked, and every command.",
-    "history": "Everything that was asked about this input.",
-    "forget": "Delete the stored chat about this input.",
-    "quit": "Leave. So does Ctrl-D.",
-}
 
 
 class ChatCompleter(Completer):

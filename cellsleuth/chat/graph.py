@@ -76,7 +76,7 @@ def after_listen(
     state: State, runtime: Runtime[Context]
 ) -> Literal["command", "route", "converse"]:
     model = runtime.context.model
-    if model is None or state["question"].startswith("/"):
+    if model is None or not model.chats or state["question"].startswith("/"):
         return "command"
     return "converse" if model.causes is None else "route"
 
@@ -148,7 +148,8 @@ def tools(state: State, runtime: Runtime[Context]) -> State:
 def verify(state: State) -> State:
     earlier = [record for turn in Memory(**state["memory"]).turns for record in turn.tool_calls]
     text = state["messages"][-1].text
-    shown = "\n".join(record["text"] for record in [*earlier, *state["records"]])
+    # An error may repeat the model's own arguments.
+    shown = "\n".join(r["text"] for r in [*earlier, *state["records"]] if "error" not in r)
     invented = invented_figures(text, shown)
     if text and not invented:
         return {"reply": text}

@@ -34,7 +34,14 @@ HELP = "I answer questions about this drive test, such as:\n" + "\n".join(
     "- " + re.sub(r"\d+", "N", re.sub(r"\d+:[\d:]+", "HH:MM:SS", example)) for example in EXAMPLES
 )
 UNSURE = "I could not tell which figure you mean. Write it in digits, or use a /command."
-NO_MODEL = "No model runs in rules mode. /help lists the commands."
+NO_MODEL = "Questions in words need a model that was trained on chats. /help lists the commands."
+OWN_COMMANDS = {
+    "help": "What can be asked, and every command.",
+    "history": "Everything that was asked about this input.",
+    "forget": "Delete the stored chat about this input.",
+    "quit": "Leave. So does Ctrl-D.",
+}
+"""Those of the terminal chat that call no tool."""
 
 
 def routing(question: str, last_call: Mapping[str, Any] | None, pci: int | None) -> str:

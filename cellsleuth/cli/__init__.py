@@ -1,5 +1,6 @@
 """The command line. Results go to standard output, and progress to standard error."""
 
+import atexit
 import io
 import os
 import re
@@ -28,6 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("cellsleuth: interrupted", file=sys.stderr)
         code = 130
+        if getattr(arguments, "concurrency", 1) > 1:
+            # Python's own shutdown aborts if a thread is still inside ONNX Runtime.
+            atexit.register(os._exit, code)
     else:
         return 0
     with suppress(OSError):

@@ -1,5 +1,6 @@
 """cellsleuth chat"""
 
+import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ from cellsleuth.causes.intent import with_intent
 from cellsleuth.causes.profile import load_profile
 from cellsleuth.chat.conversation import Conversation
 from cellsleuth.chat.memory import Turn
+from cellsleuth.chat.prompts import OWN_COMMANDS
 from cellsleuth.chat.store import open_store
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import load
@@ -23,6 +25,8 @@ def run(arguments: Namespace) -> None:
     files = arguments.input, arguments.cells, arguments.config, arguments.signaling
     box = Toolbox(load(arguments, profile, *files), profile)
     model = None if arguments.mode == "rules" else open_model(arguments.model, arguments.base_url)
+    for note in box.findings.notes:
+        print(printable(f"Note: {note}"), file=sys.stderr)
     typing = sys.stdin.isatty()
     with open_store(arguments.chats) as store:
         chat = Conversation(box, model, store)
@@ -33,8 +37,8 @@ def run(arguments: Namespace) -> None:
             if line.strip().lower() in ("/quit", "/exit"):
                 break
             if line.strip() and (turn := _turn(chat, line.strip(), typing)):
-                shown = turn.model_dump_json() if arguments.json else f"{printable(turn.reply)}\n"
-                print(shown, flush=True)
+                as_json = json.dumps(turn.model_dump(mode="json"))
+                print(as_json if arguments.json else f"{printable(turn.reply)}\n", flush=True)
 
 
 def _piped() -> Iterable[str]:
@@ -62,7 +66,11 @@ def _turn(chat: Conversation, line: str, typing: bool) -> Turn | None:
         told = "\n\n".join(f"> {turn.question}\n{turn.reply}" for turn in chat.history())
         return Turn(question=line, reply=told or "Nothing was asked yet.")
     try:
-        return chat.ask(line, _show)
+        turn = chat.ask(line, _show)
+        if line.lower() == "/help":
+            own = "".join(f"\n/{name}\n    {text}" for name, text in OWN_COMMANDS.items())
+            return Turn(question=line, reply=turn.reply + own)
+        return turn
     except InputError as error:
         return Turn(question=line[:100], reply=str(error))
     except (CellsleuthError, KeyboardInterrupt) as error:

@@ -1,7 +1,5 @@
 """cellsleuth eval"""
 
-import atexit
-import os
 import sys
 from argparse import Namespace
 from functools import partial
@@ -40,9 +38,6 @@ def run(arguments: Namespace) -> None:
                 run_jobs(folder, jobs, spread, printable(row.name))
         except KeyboardInterrupt:
             print("The finished cases are kept. The same command resumes.", file=sys.stderr)
-            if arguments.concurrency > 1:
-                # Python's own shutdown aborts if a thread is still inside ONNX Runtime.
-                atexit.register(os._exit, 130)
             raise
         finally:
             folder.compact()

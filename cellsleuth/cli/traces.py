@@ -7,26 +7,28 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from cellsleuth.agent.models import open_model, sampling
-from cellsleuth.agent.remote import without_secrets
+from cellsleuth.agent.models import Model, named_checkpoint, open_model, sampling
+from cellsleuth.agent.remote import KEY_VARIABLE, VOTER_KEY_VARIABLE, server_chat, without_secrets
 from cellsleuth.causes.intent import with_intent
 from cellsleuth.causes.profile import Profile, as_toml, load_profile
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import load
 from cellsleuth.drive.question import read_question
 from cellsleuth.errors import InputError
+from cellsleuth.eval.attempt import RETRIES
 from cellsleuth.eval.dataset import read_dataset
 from cellsleuth.eval.labelled import read_labelled
+from cellsleuth.eval.rows import fingerprint
 from cellsleuth.finetune import lessons
 from cellsleuth.finetune.chats import chat_trace
 from cellsleuth.finetune.course import Course, Named, write_traces
 from cellsleuth.finetune.filters import fingerprints
+from cellsleuth.finetune.journal import journal_folder
 from cellsleuth.finetune.prompts import STRATEGIES
 from cellsleuth.finetune.traces import Trace
 
 DEFAULT_COUNT = 1000
 VOTING_TEMPERATURE = 0.7
-RETRIES = 3
 
 
 def run(arguments: Namespace) -> None:
@@ -40,6 +42,8 @@ def run(arguments: Namespace) -> None:
         arguments.concurrency,
     )
     reasons = "".join(f"\n{n} left out: {reason}." for reason, n in left_out.most_common())
+    if (kept := journal_folder(arguments.out)).exists():
+        reasons += f"\n{kept} keeps every finished case, for another run with the same --out."
     if not traces:
         raise InputError(f"No case gave a trace, so {arguments.out} was not written.{reasons}")
     kinds = ", ".join(f"{n} {kind}" for kind, n in Counter(t.kind for t in traces).items())
@@ -58,24 +62,26 @@ def _chats(arguments: Namespace) -> dict[str, Callable[[], list[Trace]]]:
 
 
 def _cases(arguments: Namespace, profile: Profile) -> dict[str, Callable[[], list[Trace]]]:
-    def opened(name: str | None, url: str | None, heat: float, seed: int) -> Named:
-        model = sampling(open_model(name, url, retries=RETRIES), heat, seed, arguments.max_tokens)
-        return model.chat, getattr(model.chat, "model_name", None) or Path(name or "").name
+    def opened(name: str | None, url: str | None, key: str = KEY_VARIABLE) -> tuple[Model, str]:
+        if url is None:
+            return open_model(name), Path(name or "").name
+        chat = server_chat(url, name, RETRIES, key)
+        return Model(chat), chat.model_name
+
+    def drawn(model: Model, name: str, heat: float = arguments.temperature, turn: int = 0) -> Named:
+        return sampling(model, heat, arguments.seed + turn, arguments.max_tokens).chat, name
 
     if arguments.student and (arguments.teacher or arguments.base_url):
         raise InputError("The chain corrects a student. Leave out --teacher and --base-url.")
-    drawn = arguments.temperature, arguments.seed
     teacher, voter = (arguments.teacher, arguments.base_url), (arguments.voter, arguments.voter_url)
+    voting = [opened(*voter, VOTER_KEY_VARIABLE)] * arguments.votes if any(voter) else []
     course = Course(
         arguments.style,
-        student=opened(arguments.student, None, *drawn) if arguments.student else None,
-        teacher=opened(*teacher, *drawn) if any(teacher) else None,
+        student=drawn(*opened(arguments.student, None)) if arguments.student else None,
+        teacher=drawn(*opened(*teacher)) if any(teacher) else None,
         strategies=[arguments.prompt] if arguments.prompt else list(STRATEGIES),
         reflects=arguments.reflect,
-        voters=[
-            opened(*voter, VOTING_TEMPERATURE, arguments.seed + number)[0]
-            for number in range(arguments.votes if any(voter) else 0)
-        ],
+        voters=[drawn(*one, VOTING_TEMPERATURE, turn)[0] for turn, one in enumerate(voting)],
         excluded=frozenset(
             mark
             for path in arguments.exclude
@@ -105,4 +111,6 @@ def _settings(arguments: Namespace, profile: Profile) -> dict[str, object]:
             settings[name] = without_secrets(value)
         elif name in ("dataset", "targets") and value:
             settings[name] = hashlib.sha256(value.read_bytes()).hexdigest()
+        elif name == "student" and value:
+            settings[name] = fingerprint(named_checkpoint(value))
     return settings | {"profile": hashlib.sha256(as_toml(profile).encode()).hexdigest()}

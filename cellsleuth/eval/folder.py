@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from cellsleuth.causes.profile import Profile, as_toml
@@ -15,7 +14,7 @@ from cellsleuth.errors import InputError
 from cellsleuth.eval.case import Case, Key
 from cellsleuth.eval.dataset import Item
 from cellsleuth.eval.rows import Row
-from cellsleuth.files import check_writable, write_text, writing
+from cellsleuth.files import alone_in, check_writable, write_text, writing
 
 RUN_VERSION = 2
 _RESULTS = "cases.jsonl", "predictions.csv", "metrics.json", "report.html", "submissions"
@@ -66,13 +65,7 @@ def open_folder(
         rows=list(rows),
     )
     check_writable(path / "run.json")
-    with writing(path):
-        path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(path / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"Another eval is writing to {path}. Wait for it to end.") from None
-    with lock:
+    with alone_in(path):
         folder = Folder(path, run)
         if stored := _stored_run(path):
             folder.run = _merged(path, stored, run, folder)

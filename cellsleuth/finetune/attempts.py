@@ -23,10 +23,6 @@ Reply = Callable[[list[BaseMessage], Sequence[Any]], BaseMessage]
 """From the conversation and the tools to the next turn."""
 
 
-class Rejected(Exception):
-    """A lesson gives no trace. The text says why, and is counted."""
-
-
 class Speaker(BaseChatModel):
     """Lets a function take the model's place in a graph."""
 

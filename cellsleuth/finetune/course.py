@@ -10,13 +10,14 @@ from langchain_core.language_models import BaseChatModel
 from langsmith import tracing_context
 from tqdm import tqdm
 
-from cellsleuth.errors import InputError, PromptTooLongError
+from cellsleuth.errors import InputError, ModelError, PromptTooLongError
+from cellsleuth.eval.run import MAX_FAILURES_IN_A_ROW
 from cellsleuth.eval.threads import on_threads
 from cellsleuth.files import write_text
 from cellsleuth.finetune import filters
-from cellsleuth.finetune.attempts import Rejected, Style
+from cellsleuth.finetune.attempts import Style
 from cellsleuth.finetune.journal import Outcome, open_journal
-from cellsleuth.finetune.lessons import Lesson
+from cellsleuth.finetune.lessons import Lesson, Rejected
 from cellsleuth.finetune.llm_teacher import reasoned
 from cellsleuth.finetune.teacher import corrected, taught
 from cellsleuth.finetune.traces import Trace
@@ -68,7 +69,7 @@ def write_traces(
 ) -> tuple[list[Trace], Counter[str]]:
     """The traces, and how many were left out for each reason. With none, no file is written."""
 
-    def outcome(case: str) -> Outcome:
+    def outcome(case: str) -> Outcome | ModelError:
         try:
             with tracing_context(enabled=False):
                 return Outcome(case=case, traces=cases[case]())
@@ -76,14 +77,23 @@ def write_traces(
             return Outcome(case=case, rejected=str(reason))
         except PromptTooLongError:
             return Outcome(case=case, rejected="it is too long for the model")
+        except ModelError as error:
+            return error
 
     with open_journal(out, settings) as journal:
         waiting = [case for case in cases if case not in journal.outcomes]
         running, before = on_threads(outcome, waiting, threads), len(cases) - len(waiting)
+        left_out, failures = Counter[str](), 0
         for done in tqdm(running, total=len(cases), initial=before, unit="case", disable=None):
-            journal.add(done)
-        outcomes = [journal.outcomes[case] for case in cases]
-        left_out = Counter(found.rejected for found in outcomes if found.rejected)
+            failures = failures + 1 if isinstance(done, ModelError) else 0
+            if isinstance(done, Outcome):
+                journal.add(done)
+            elif failures == MAX_FAILURES_IN_A_ROW:
+                raise ModelError(f"{done} The same command resumes the run.")
+            else:
+                left_out[f"a request failed. {done}".removesuffix(".")] += 1
+        outcomes = [journal.outcomes[case] for case in cases if case in journal.outcomes]
+        left_out.update(found.rejected for found in outcomes if found.rejected)
         written = [trace for found in outcomes for trace in found.traces]
         unique = filters.distinct(written)
         traces = filters.balanced(unique) if balance else unique
@@ -91,4 +101,7 @@ def write_traces(
         left_out["its cause has enough"] = len(unique) - len(traces)
         if traces:
             write_text(out, "".join(f"{trace.model_dump_json()}\n" for trace in traces))
+        # A teacher's work may have been paid for, so it stays unless the file has all of it.
+        if len(traces) == len(unique) and journal.outcomes.keys() == cases.keys():
+            journal.outcomes.clear()
     return traces, +left_out

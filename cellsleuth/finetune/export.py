@@ -5,12 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from safetensors import safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from cellsleuth.agent.checkpoint import CARD, Checkpoint
-from cellsleuth.agent.weights import ADAPTER_WEIGHTS, Weights
+from cellsleuth.agent.weights import ADAPTER_WEIGHTS, Weights, readable
 from cellsleuth.errors import InputError
-from cellsleuth.files import write_text
+from cellsleuth.files import write_text, writing
 from cellsleuth.finetune.gguf_file import can_write_gguf, write_gguf
 
 _OF_ADAPTER = "adapter_config.json", ADAPTER_WEIGHTS, CARD
@@ -48,29 +48,29 @@ def export(checkpoint: Checkpoint, out: Path) -> None:
         raise InputError(f"{checkpoint.base} is not an adapter. Name a folder that train wrote.")
     if out.exists():
         raise InputError(f"{out} exists. Delete it, or choose another --out.")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
+    with writing(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
+    with writing(out), TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
         draft = Path(scratch, "export")
         for folder, names in ((draft / "adapter", _OF_ADAPTER), (draft / "merged", _OF_MODEL)):
             write_text(folder / "chat_template.jinja", checkpoint.chat_template)
             write_text(folder / "README.md", _readme(checkpoint))
             for source in filter(Path.exists, map(checkpoint.file, names)):
                 shutil.copyfile(source, folder / source.name)
-        _write_merged(checkpoint, draft / "merged")
+        with readable(checkpoint):
+            _write_merged(checkpoint, draft / "merged")
         if can_write_gguf(checkpoint):
             write_gguf(checkpoint, draft / "model.gguf")
         draft.rename(out)
 
 
 def _write_merged(checkpoint: Checkpoint, folder: Path) -> None:
-    """In float16, which keeps three more bits of a small update than bfloat16."""
+    """In float16, so that the embedded engine gets three more bits of a small update."""
     weights = Weights(checkpoint)
     for shard in checkpoint.weight_files:
         names = safe_open(shard, framework="numpy").keys()
         tensors = {name: weights[name].astype("f2") for name in names}
-        save_file(tensors, folder / shard.name, metadata={"format": "pt"})
-        # safetensors writes for its owner alone.
-        shutil.copymode(folder / "README.md", folder / shard.name)
+        (folder / shard.name).write_bytes(save(tensors, metadata={"format": "pt"}))
 
 
 def _readme(checkpoint: Checkpoint) -> str:

@@ -3,15 +3,15 @@
 import hashlib
 import json
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from langchain_core.language_models import BaseChatModel
 
 from cellsleuth.agent.boxes import last_box
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.finetune.attempts import Rejected, Style, attempt
-from cellsleuth.finetune.lessons import Lesson
+from cellsleuth.finetune.attempts import Style, attempt
+from cellsleuth.finetune.lessons import Lesson, Rejected
 from cellsleuth.finetune.traces import Trace
 
 _TOLD = re.compile(
@@ -54,11 +54,9 @@ def distinct(traces: Iterable[Trace]) -> list[Trace]:
 
 
 def balanced(traces: Sequence[Trace]) -> list[Trace]:
-    """Each cause keeps as many of its first cases as the rarest has."""
-    causes = {trace.case: trace.cause for trace in traces}
-    fewest = min(Counter(causes.values()).values(), default=0)
-    kept: dict[str | None, set[str]] = defaultdict(set)
-    for case, cause in causes.items():
-        if len(kept[cause]) < fewest:
-            kept[cause].add(case)
-    return [trace for trace in traces if trace.case in kept[trace.cause]]
+    """A case of each cause in turn, until the rarest has none left."""
+    cases: dict[str | None, dict[str, list[Trace]]] = defaultdict(dict)
+    for trace in traces:
+        cases[trace.cause].setdefault(trace.case, []).append(trace)
+    turns = zip(*(found.values() for found in cases.values()), strict=False)
+    return [trace for turn in turns for case in turn for trace in case]

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from cellsleuth.errors import InputError
-from cellsleuth.files import claim
+from cellsleuth.files import claim, writing
 from cellsleuth.finetune.traces import Trace
 
 
@@ -30,27 +29,24 @@ class Journal:
         self.outcomes = {found.case: found for found in map(Outcome.model_validate_json, whole)}
 
     def add(self, outcome: Outcome) -> None:
-        with self._path.open("ab") as file:
+        with writing(self._path), self._path.open("ab") as file:
             file.write(f"{outcome.model_dump_json()}\n".encode())
         self.outcomes[outcome.case] = outcome
 
 
+def journal_folder(out: Path) -> Path:
+    return out.with_name(f"{out.name}.cases")
+
+
 @contextmanager
 def open_journal(out: Path, settings: Mapping[str, object]) -> Iterator[Journal]:
-    """It is deleted once the block ends without an error, or if it holds nothing."""
+    """It is deleted at the end if it holds nothing."""
     if out.exists():
         raise InputError(f"{out} exists. Delete it, or choose another --out.")
-    folder = out.with_name(f"{out.name}.unfinished")
-    claim(folder / "run.json", settings, out)
+    folder, journal = journal_folder(out), None
     try:
-        lock = FileLock(folder / "lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another run is writing {out}. Wait for it to end.") from None
-    journal = Journal(folder / "cases.jsonl")
-    try:
-        with lock:
-            yield journal
-        journal.outcomes.clear()
+        with claim(folder, settings):
+            yield (journal := Journal(folder / "cases.jsonl"))
     finally:
-        if not journal.outcomes:
+        if journal and not journal.outcomes:
             shutil.rmtree(folder)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from random import Random
 
 import numpy as np
@@ -22,6 +22,11 @@ from cellsleuth.simulate.write import CLASSIC, as_question
 
 SIMULATED = "simulated"
 QUESTION_ROWS = 10
+_MAX_DRAWS = 20
+
+
+class Rejected(Exception):
+    """A lesson gives no trace. The text says why, and is counted."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,9 @@ def simulated_questions(seed: int, number: int, profile: Profile) -> Lessons:
     def lesson(index: int) -> Lesson:
         random, fault = Random(f"question {seed} {index}"), CLASSIC[index % len(CLASSIC)]
         drawn = (_as_asked(simulate(training_seed(random), fault), profile) for _ in count())
-        chain = next(chain for chain in drawn if chains_cause(chain) == fault)
+        chain = next((c for c in islice(drawn, _MAX_DRAWS) if chains_cause(c) == fault), None)
+        if chain is None:
+            raise Rejected(f"this chain does not find {fault}")
         return Lesson(f"question-{seed}-{index}", SIMULATED, chain, fault)
 
     return {f"question-{seed}-{index}": partial(lesson, index) for index in range(number)}

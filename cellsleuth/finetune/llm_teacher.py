@@ -13,8 +13,8 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from cellsleuth.agent.replies import spoken
 from cellsleuth.finetune import prompts
-from cellsleuth.finetune.attempts import Rejected, Speaker, Style, as_trace, attempt, objected_at
-from cellsleuth.finetune.lessons import Lesson
+from cellsleuth.finetune.attempts import Speaker, Style, as_trace, attempt, objected_at
+from cellsleuth.finetune.lessons import Lesson, Rejected
 from cellsleuth.finetune.traces import Kind, Trace
 from cellsleuth.graphs.result import Verdict
 

@@ -11,8 +11,8 @@ from cellsleuth.agent.replies import new_call
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
 from cellsleuth.causes.chain import Chain
 from cellsleuth.causes.explain import sentence
-from cellsleuth.finetune.attempts import Rejected, Speaker, Style, as_trace, attempt, objected_at
-from cellsleuth.finetune.lessons import Lesson, chains_cause
+from cellsleuth.finetune.attempts import Speaker, Style, as_trace, attempt, objected_at
+from cellsleuth.finetune.lessons import Lesson, Rejected, chains_cause
 from cellsleuth.finetune.prompts import WRONG
 from cellsleuth.finetune.traces import Trace
 from cellsleuth.tools.declare import Measurement

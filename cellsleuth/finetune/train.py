@@ -9,13 +9,15 @@ from random import Random
 from typing import Any
 
 from peft.utils import get_peft_model_state_dict
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from cellsleuth.agent.checkpoint import CARD, CARD_VERSION, Checkpoint, base_folder, open_checkpoint
+from cellsleuth.agent.models import BASE, SHIPPED, named_checkpoint
 from cellsleuth.agent.weights import ADAPTER_WEIGHTS
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.errors import InputError
-from cellsleuth.files import claim, write_text
+from cellsleuth.eval.rows import fingerprint
+from cellsleuth.files import claim, write_files
 from cellsleuth.finetune.examples import as_examples
 from cellsleuth.finetune.losses import Losses, losses_svg
 from cellsleuth.finetune.recipe import Recipe
@@ -28,17 +30,17 @@ BASE_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 
 def train(traces: list[Trace], out: Path, recipe: Recipe) -> Losses:
     """A run that was stopped resumes from its last checkpoint."""
-    if (out / ADAPTER_WEIGHTS).exists():
-        raise InputError(f"{out} already holds an adapter. Choose another folder.")
+    work = out / "unfinished"
+    if (out / ADAPTER_WEIGHTS).exists() or (any(out.glob("*")) and not work.exists()):
+        raise InputError(f"{out} is not empty. Choose another --out.")
     origin, base = _origin(recipe.model)
     taught, held_out = split(traces[: recipe.max_traces], recipe)
     examples, checks = (as_examples(t, origin, recipe.response_only) for t in (taught, held_out))
-    work = out / "unfinished"
     digest = hashlib.sha256(repr(examples).encode()).hexdigest()
-    claim(work / "run.json", {"traces": digest, **recipe.model_dump(exclude={"device"})}, out)
-    model = trainable(origin, recipe)
-    losses = fit(model, origin, examples, checks, recipe, work)
-    write_text(out / "loss.svg", losses_svg(losses))
+    settings = recipe.model_dump(exclude={"device"}) | {"model": fingerprint(origin)}
+    with claim(work, {"traces": digest, **settings}):
+        model = trainable(origin, recipe)
+        losses = fit(model, origin, examples, checks, recipe, work)
     record = {
         "traces": Counter(trace.kind for trace in taught),
         "sources": sorted({trace.provenance.source for trace in taught}),
@@ -46,8 +48,10 @@ def train(traces: list[Trace], out: Path, recipe: Recipe) -> Losses:
         **recipe.model_dump(include={"learning_rate", "epochs", "batch_size", "seed"}),
         "validation_loss": losses.validation[max(losses.validation)] if held_out else None,
     }
-    _write_card(out, origin, taught, record)
-    _write_adapter(out, model, origin, base)
+    files = {"loss.svg": losses_svg(losses), CARD: _card(origin, taught, record)}
+    write_files(
+        {out / name: data for name, data in (files | _adapter(model, origin, base)).items()}
+    )
     shutil.rmtree(work)
     return losses
 
@@ -61,6 +65,9 @@ def split(traces: list[Trace], recipe: Recipe) -> tuple[list[Trace], list[Trace]
 
 def _origin(model: str | None) -> tuple[Checkpoint, dict[str, str | None]]:
     """Where training starts, and how an adapter names its base."""
+    if model == SHIPPED:
+        return named_checkpoint(model), {}
+    model = None if model == BASE else model
     if model and (Path(model).exists() or model.count("/") != 1 or Path(model).parent.exists()):
         local = {"base_model_name_or_path": str(Path(model).resolve()), "revision": None}
         return open_checkpoint(Path(model)), local
@@ -72,17 +79,17 @@ def _origin(model: str | None) -> tuple[Checkpoint, dict[str, str | None]]:
     }
 
 
-def _write_card(out: Path, origin: Checkpoint, traces: list[Trace], record: dict[str, Any]) -> None:
+def _card(origin: Checkpoint, traces: list[Trace], record: dict[str, Any]) -> str:
     taught = {trace.cause for trace in traces} | (origin.trained_causes or set())
     card = {
         "version": CARD_VERSION,
         "causes": [name for name in BY_NAME if name in taught],
         "rounds": [*origin.settings(CARD).get("rounds", []), record],
     }
-    write_text(out / CARD, json.dumps(card, indent=2) + "\n")
+    return json.dumps(card, indent=2) + "\n"
 
 
-def _write_adapter(out: Path, model: Any, origin: Checkpoint, base: dict[str, str | None]) -> None:
+def _adapter(model: Any, origin: Checkpoint, base: dict[str, str | None]) -> dict[str, str | bytes]:
     lora = model.peft_config["default"]
     config = origin.settings("adapter_config.json") or {
         "peft_type": "LORA",
@@ -93,10 +100,9 @@ def _write_adapter(out: Path, model: Any, origin: Checkpoint, base: dict[str, st
         "lora_dropout": lora.lora_dropout,
         "target_modules": sorted({name.rpartition(".")[2] for name in lora.target_modules}),
     }
-    write_text(out / "adapter_config.json", json.dumps(config, indent=2) + "\n")
-    write_text(out / "chat_template.jinja", origin.chat_template)
     halves = {name: t.half().cpu() for name, t in get_peft_model_state_dict(model).items()}
-    save_file(halves, draft := out / "weights.draft", metadata={"format": "pt"})
-    # safetensors writes for its owner alone.
-    shutil.copymode(out / CARD, draft)
-    draft.replace(out / ADAPTER_WEIGHTS)
+    return {
+        "adapter_config.json": json.dumps(config, indent=2) + "\n",
+        "chat_template.jinja": origin.chat_template,
+        ADAPTER_WEIGHTS: save(halves, metadata={"format": "pt"}),
+    }

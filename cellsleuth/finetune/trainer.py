@@ -10,12 +10,13 @@ import torch
 from datasets import Dataset
 from peft import LoraConfig, PeftModel, get_peft_model
 from peft.helpers import disable_input_dtype_casting
+from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer, TrainerState, set_seed
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
 from cellsleuth.agent.checkpoint import Checkpoint
-from cellsleuth.errors import ModelError
+from cellsleuth.errors import InputError, ModelError
 from cellsleuth.finetune.attention import BLOCKED
 from cellsleuth.finetune.examples import NO_LOSS, Example
 from cellsleuth.finetune.losses import Losses
@@ -43,6 +44,15 @@ class AnswerTrainer(SFTTrainer):
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
         self.state.log_history.append({**logs, "step": self.state.global_step})
         self.control.should_log = False
+
+    def _save_checkpoint(self, model: Any, trial: Any) -> None:
+        try:
+            super()._save_checkpoint(model, trial)  # type: ignore[no-untyped-call]
+        except (OSError, RuntimeError, SafetensorError) as error:
+            raise InputError(
+                f"Cannot save a checkpoint in {self.args.output_dir}: {error}. "
+                "Free some space. The same command resumes the run."
+            ) from error
 
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         """A checkpoint needs none."""

@@ -12,7 +12,9 @@ _ANSWERS = {word.casefold(): c.name for c in CAUSES for word in (c.code, c.name)
     prompts.NO_CAUSE: UNDETERMINED,
     UNDETERMINED: UNDETERMINED,
 }
-_FIGURE = re.compile(r"(?<![\w.])\d{1,15}(?:,\d{3})*(?:\.\d{1,15})?|(?<![\w.])\.\d{1,15}")
+_FIGURE = re.compile(
+    r"(?<![\w.])(?:\d\d?(?::\d\d){1,2}|-?(?:\d{1,15}(?:,\d{3})*(?:\.\d{1,15})?|\.\d{1,15}))"
+)
 _NOT_FIGURES = re.compile(r"^[ #*]{0,8}(?:step )?\d\d?[.):]\B|\b[45]G\b", re.I | re.M)
 
 
@@ -47,12 +49,21 @@ def _against_verdict(answer: str | None, candidates: Sequence[Cause], checks: Ch
 
 def invented_figures(text: str, shown: str) -> list[str]:
     """The first few figures in the text that are not among those shown."""
-    known = {float(figure.replace(",", "")) for figure in _FIGURE.findall(shown)}
+    known = _figures(shown)
+    times = [time.zfill(len(time) // 3 * 3 + 2) for time in known if ":" in time]
+    numbers = {float(figure.replace(",", "")) for figure in known if ":" not in figure}
 
     def is_known(figure: str) -> bool:
+        if ":" in figure:
+            return any(time.startswith((figure, f"0{figure}")) for time in times)
         # A figure may be rounded, to as many places as it shows.
         tolerance = 0.5001 * 10.0 ** -len(figure.partition(".")[2])
-        return any(abs(float(figure.replace(",", "")) - value) <= tolerance for value in known)
+        return any(abs(float(figure.replace(",", "")) - value) <= tolerance for value in numbers)
 
-    figures = dict.fromkeys(_FIGURE.findall(_NOT_FIGURES.sub("", text)))
-    return [figure for figure in figures if not is_known(figure)][:5]
+    return [figure for figure in _figures(_NOT_FIGURES.sub("", text)) if not is_known(figure)][:5]
+
+
+def _figures(text: str) -> list[str]:
+    """Numbers with their signs, and whole times of day."""
+    spaced = re.sub(r"(?i)\b(pci|cell|drop)-?(?=\d)", r"\1 ", text.replace("\N{MINUS SIGN}", "-"))
+    return list(dict.fromkeys(_FIGURE.findall(spaced)))

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from cellsleuth.causes.chain import Chain, build_chain
 from cellsleuth.causes.profile import Profile
+from cellsleuth.drive.log import Rows
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.modes import Solver, diagnose_scenario, solver
@@ -118,6 +119,12 @@ class Toolbox:
         verdict = verdicts[number - 1]
         chain = build_chain(self._targeted, verdict.drop, self.profile)
         return Subject(number, chain, verdict, alone=len(verdicts) == 1)
+
+    def nearest_drop(self, rows: Rows) -> tuple[int, int]:
+        """Its number, and how many samples lie between it and these. There must be a drop."""
+        spans = (verdict.drop.rows for verdict in self.findings.drops)
+        apart = [int(max(span[0] - rows[-1], rows[0] - span[-1], 0)) for span in spans]
+        return 1 + apart.index(min(apart)), min(apart)
 
     @cached_property
     def _targeted(self) -> Scenario:

@@ -1,6 +1,5 @@
 """Actions that read the log and the cell tables, and judge nothing."""
 
-from datetime import datetime
 from math import isnan
 from typing import Annotated, Any, Literal
 
@@ -9,12 +8,14 @@ from dateutil.parser import parse
 from pydantic import Field
 
 from cellsleuth.causes.explain import changed_factors
-from cellsleuth.drive.log import EPOCH, Log, known, typical
+from cellsleuth.drive.log import EPOCH, Log, Rows, clock, known, typical
+from cellsleuth.drive.times import DAY_S
 from cellsleuth.errors import InputError
 from cellsleuth.toolbox.box import Answer, DropNumber, Toolbox
 from cellsleuth.tools.declare import Pci
 
 MAX_NEIGHBORS = 8
+_MAX_DAYS = 400
 
 Time = Annotated[str, Field(max_length=40, description="On the log's clock, as in 10:37:08.")]
 Quantity = Literal[
@@ -68,7 +69,9 @@ _SETTINGS = {
 def value_at(box: Toolbox, time: Time, quantity: Quantity | None = None) -> Answer:
     """What the log recorded at a time: one quantity, or all of them."""
     log = box.scenario.log
-    row = row_at(log, time)
+    rows = rows_at(log, time)[:1]
+    row = int(rows[0])
+    drop, apart = box.nearest_drop(rows) if box.findings.drops else (None, 0)
     said = {
         field: form
         for name, forms in _SAID.items()
@@ -77,12 +80,13 @@ def value_at(box: Toolbox, time: Time, quantity: Quantity | None = None) -> Answ
     }
     data, parts = _stated(said, {field: getattr(log, field)[row] for field in said})
     if quantity in ("neighbors", None):
-        data["neighbors"], heard = _neighbors(log, np.array([row]))
+        data["neighbors"], heard = _neighbors(log, rows)
         parts += [f"neighbour {entry}" for entry in heard]
     found = ", ".join(parts) or f"the log has no {quantity or 'values'}"
     return Answer(
         text=f"At {log.clock(row):%H:%M:%S}: {found}.",
         data={"time": log.clock(row).isoformat(), **data},
+        drop=None if apart else drop,
         pci=None if isnan(log.pci[row]) else int(log.pci[row]),
     )
 
@@ -109,7 +113,7 @@ def cell_info(box: Toolbox, pci: Pci = None, drop: DropNumber = None) -> Answer:
         parts.append(f"neighbour list {' '.join(map(str, data['neighbor_list'])) or 'empty'}")
     where = "is not in the cell table" if scenario.cells else "is known by no cell table"
     text = f"PCI {pci}: {', '.join(parts)}." if parts else f"PCI {pci} {where}."
-    return Answer(text=text, data={"pci": pci, **data}, pci=pci)
+    return Answer(text=text, data={"pci": pci, **data}, drop=drop, pci=pci)
 
 
 def list_neighbors(box: Toolbox, drop: DropNumber = None) -> Answer:
@@ -134,17 +138,21 @@ def link_factors(box: Toolbox, drop: DropNumber = None) -> Answer:
     return subject.answer(text, {f.name: {"during": f.during, "good": f.good} for f in present})
 
 
-def row_at(log: Log, time: str) -> int:
-    """The sample nearest to a time. Without a date, the first day that has that time."""
+def rows_at(log: Log, time: str) -> Rows:
+    """The sample nearest to a time, or all of its minute if it has no seconds. Without a date,
+    on the first day that has that time."""
     first, last = log.clock(0), log.clock(-1)
-    for day in (first, last):
+    for day in np.unique(log.time_s // DAY_S)[:_MAX_DAYS] if ":" in time else ():
         try:
-            moment = parse(time, default=datetime(day.year, day.month, day.day), ignoretz=True)
-        except (ValueError, OverflowError):
+            moment = parse(time, default=clock(day * DAY_S), ignoretz=True)
+        except (ValueError, ArithmeticError):
             break
-        apart_s = np.abs(log.time_s - (moment - EPOCH).total_seconds())
-        if ":" in time and apart_s.min() <= max(1, log.step_s):
-            return int(apart_s.argmin())
+        time_s = (moment - EPOCH).total_seconds()
+        if time.count(":") == 1 and (rows := log.between(time_s, time_s + 59.99)).size:
+            return rows
+        apart_s = np.abs(log.time_s - time_s)
+        if apart_s.min() <= max(1, log.step_s):
+            return np.array([apart_s.argmin()])
     raise InputError(
         f'The log has no sample at "{time}". It runs from {first:%H:%M:%S} to {last:%H:%M:%S}.'
     )
@@ -160,7 +168,7 @@ def _stated(forms: dict[str, str], values: dict[str, Any]) -> tuple[dict[str, An
     return data, [forms[name].format(f"{value:.12g}") for name, value in data.items()]
 
 
-def _neighbors(log: Log, rows: Any) -> tuple[list[dict[str, Any]], list[str]]:
+def _neighbors(log: Log, rows: Rows) -> tuple[list[dict[str, Any]], list[str]]:
     pcis, levels = log.neighbor_pci[rows], log.neighbor_rsrp_dbm[rows]
     medians = {int(pci): round(typical(levels[pcis == pci]), 1) for pci in np.unique(known(pcis))}
     strongest = sorted((-level, pci) for pci, level in medians.items() if not isnan(level))

@@ -16,7 +16,7 @@ from cellsleuth.graphs.result import Verdict
 from cellsleuth.graphs.rules import decide
 from cellsleuth.report.summary import ranked_losses
 from cellsleuth.toolbox.box import Answer, DropNumber, Subject, Toolbox
-from cellsleuth.toolbox.lookups import Time, row_at
+from cellsleuth.toolbox.lookups import Time, rows_at
 from cellsleuth.tools.declare import Pci
 
 PAGE = 20
@@ -56,18 +56,16 @@ def diagnose(box: Toolbox, first: First = 1) -> Answer:
         "seconds_lost": {loss.name: loss.seconds for loss in lost},
         "notes": diagnosis.notes[:PAGE],
     }
-    if count == 1:
-        return Answer(text="\n".join([*lines, *_reasons(box.subject(1))]), data=data, drop=1)
-    return Answer(text="\n".join(lines), data=data)
+    lines += _reasons(box.subject(1)) if count == 1 else []
+    lines += [f"Note: {note}" for note in diagnosis.notes[:PAGE]]
+    return Answer(text="\n".join(lines), data=data, drop=1 if count == 1 else None)
 
 
 def show_drop(box: Toolbox, drop: DropNumber = None, time: Time | None = None) -> Answer:
     """One drop, by its number or a time in it: the root cause, the evidence and the fix."""
     if time is not None and box.findings.drops:
-        row = row_at(box.scenario.log, time)
-        spans = [verdict.drop.rows[[0, -1]] for verdict in box.findings.drops]
-        drop = 1 + min(range(len(spans)), key=lambda i: max(spans[i][0] - row, row - spans[i][1]))
-        if not spans[drop - 1][0] <= row <= spans[drop - 1][1]:
+        drop, apart = box.nearest_drop(rows_at(box.scenario.log, time))
+        if apart:
             start = box.findings.drops[drop - 1].drop.start
             raise InputError(f"No drop covers {time}. The nearest is {drop}, at {start:%H:%M:%S}.")
     subject = box.subject(drop)
