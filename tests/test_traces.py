@@ -134,6 +134,11 @@ def test_a_trace_that_leaks_the_answer_is_refused(overshoot, turn, text):
         filters.check_answer_leak(trace)
 
 
+def test_a_question_that_boxes_every_option_leaks_nothing(cli, tmp_path):
+    dataset = ROOT / "examples" / "short-questions.jsonl"
+    assert "3 taught" in cli("traces", dataset, "--style=plain", "--out", tmp_path / "t")[1]
+
+
 def test_a_dataset_loses_its_repeats_its_surplus_and_its_evaluation_cases(cli, tmp_path):
     cli("simulate", "--count", 10, "--out", tmp_path / "all.jsonl")
     lines = (tmp_path / "all.jsonl").read_text().splitlines()

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from langchain_core.language_models import BaseChatModel
 
-from cellsleuth.agent.boxes import last_box
+from cellsleuth.agent.boxes import boxes, last_box
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.finetune.attempts import Style, attempt
 from cellsleuth.finetune.lessons import Lesson, Rejected
@@ -34,7 +34,8 @@ def check_answer_leak(trace: Trace) -> None:
     """A student must not learn to copy the answer, or to lean on feedback that it will not get."""
     final = trace.messages[-1]["content"]
     prompts = [turn["content"] for turn in trace.messages if turn["role"] in ("user", "tool")]
-    if _TOLD.search(final) or last_box(final) in map(last_box, prompts):
+    # A question may show every option in a box, which gives nothing away.
+    if _TOLD.search(final) or set(boxes("\n".join(prompts))) - {""} == {last_box(final)}:
         raise Rejected("it leaks the answer")
 
 
