@@ -20,8 +20,8 @@ test: .venv/installed-dev
 	$(BIN)/pytest
 
 # Rebuilds the shipped adapter from nothing. After an interruption, run it again to resume.
-model: $(RUN)/round2/$(WEIGHTS)
-	cd $(RUN)/round2 && cp $(WEIGHTS) *.json *.jinja "$(CURDIR)/cellsleuth/agent/adapter"
+model: $(RUN)/round3/$(WEIGHTS)
+	cd $(RUN)/round3 && cp $(WEIGHTS) *.json *.jinja "$(CURDIR)/cellsleuth/agent/adapter"
 	rm -r $(RUN)
 
 $(RUN)/taught.jsonl: | .venv/installed-dev
@@ -41,6 +41,18 @@ $(RUN)/chat.jsonl: | .venv/installed-dev
 
 $(RUN)/round2/$(WEIGHTS): | $(RUN)/reflected.jsonl $(RUN)/fresh.jsonl $(RUN)/chat.jsonl
 	$(BIN)/cellsleuth train $| --model $(RUN)/round1 --learning-rate 7e-4 --validation 0.01 --out $(@D)
+
+$(RUN)/short.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --candidates 3 --balance --count 1200 --seed 5 --out $@
+
+$(RUN)/long.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --count 150 --seed 6 --out $@
+
+$(RUN)/more-chat.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --style chat --count 1600 --seed 2 --out $@
+
+$(RUN)/round3/$(WEIGHTS): | $(RUN)/short.jsonl $(RUN)/long.jsonl $(RUN)/more-chat.jsonl $(RUN)/round2/$(WEIGHTS)
+	$(BIN)/cellsleuth train $(filter %.jsonl,$|) --model $(RUN)/round2 --learning-rate 7e-4 --batch-size 6 --validation 0.005 --out $(@D)
 
 # Trains the three tuned models of docs/evaluation.md, and scores every row of its table.
 ablation: $(QUESTIONS) $(TARGETS) $(addprefix $(STUDY)/,$(addsuffix /$(WEIGHTS),plain tools reflected))

@@ -99,7 +99,7 @@ def _lessons(arguments: Namespace, profile: Profile) -> lessons.Lessons:
     count = arguments.count or DEFAULT_COUNT
     if arguments.questions or arguments.style == "plain":
         return lessons.simulated_questions(arguments.seed, count, profile)
-    return lessons.simulated_drops(arguments.seed, count)
+    return lessons.simulated_drops(arguments.seed, count, arguments.candidates)
 
 
 def _settings(arguments: Namespace, profile: Profile) -> dict[str, object]:

@@ -16,19 +16,17 @@ from cellsleuth.toolbox.actions import ACTIONS
 EXCHANGES = 5
 
 _CHECKS, _OFF_TOPIC = "checks", "off_topic"
-_WEIGHTS = dict.fromkeys(ACTIONS, 0.9) | {
-    _CHECKS: 27,
+_WEIGHTS = dict.fromkeys(ACTIONS, 2.4) | {
+    _CHECKS: 12,
     _OFF_TOPIC: 6,
-    "what_if": 15,
-    "value_at": 9,
-    "cell_info": 6,
-    "show_drop": 6,
-    "diagnose": 4,
-    "suggest_fix": 4,
+    "what_if": 16,
+    "value_at": 7,
+    "cell_info": 5,
     "serving_distance": 4,
-    "link_factors": 3,
-    "list_neighbors": 2.5,
-    "downtilt_geometry": 2.5,
+    "downtilt_geometry": 4,
+    "show_drop": 4,
+    "diagnose": 3,
+    "suggest_fix": 3,
 }
 
 
@@ -41,14 +39,14 @@ def chat_trace(seed: int, index: int) -> Trace:
 
 
 def _exchange(random: Random) -> tuple[HumanMessage, AIMessage]:
-    before = next(iter(_fresh(random, None)[1]), None) if random.random() < 0.6 else None
-    if before and random.random() < 0.3:
+    before = next(iter(_fresh(random, None)[1]), None) if random.random() < 0.5 else None
+    if before and random.random() < 0.35:
         # Most talk is about a cell or a moment.
         tool = random.choice(("value_at", "what_if", "serving_distance", "cell_info"))
         before = _asking(tool, Wording(random, None))[1][0]
     implied = random.randrange(1008) if before and random.random() < 0.6 else None
     focus = before["args"].get("pci", implied) if before else None
-    if before and random.random() < 0.2:
+    if before and random.random() < (0.4 if before["name"] in ("value_at", "what_if") else 0.12):
         question, calls = _follow_up(before, Wording(random, focus))
     else:
         question, calls = _fresh(random, focus)
@@ -61,7 +59,7 @@ def _fresh(random: Random, focus: int | None) -> tuple[str, list[ToolCall]]:
     kind = random.choices(list(_WEIGHTS), list(_WEIGHTS.values()))[0]
     wording = Wording(random, focus)
     if kind == _OFF_TOPIC:
-        return wording.say(random.choice(phrases()["other"][kind])), []
+        return wording.ask(kind, phrases()["other"][kind]), []
     if kind == _CHECKS:
         templates = phrases()[kind]["two" if random.random() < 0.04 else "one"]
         question = wording.say(random.choice(templates))
@@ -70,7 +68,7 @@ def _fresh(random: Random, focus: int | None) -> tuple[str, list[ToolCall]]:
 
 
 def _asking(tool: str, wording: Wording) -> tuple[str, list[ToolCall]]:
-    question = wording.say(wording.random.choice(phrases()["questions"][tool]))
+    question = wording.ask(tool, phrases()["questions"][tool])
     return question, [_call(tool, wording.arguments)]
 
 
@@ -84,7 +82,7 @@ def _follow_up(before: ToolCall, wording: Wording) -> tuple[str, list[ToolCall]]
         tool, kept = {"drop": "show_drop", "pci": "cell_info", "time": "value_at"}[changed], {}
     kept.pop({"value": "by", "drop": "time"}.get(changed, changed), None)
     wording.arguments = kept
-    question = wording.say(wording.random.choice(phrases()["follow_ups"][changed]))
+    question = wording.ask(f"again_{changed}", phrases()["follow_ups"][changed])
     return question, [_call(tool, wording.arguments)]
 
 

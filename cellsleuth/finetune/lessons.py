@@ -46,10 +46,16 @@ def chains_cause(chain: Chain) -> str:
     return cause.name if cause else UNDETERMINED
 
 
-def simulated_drops(seed: int, number: int) -> Lessons:
+def simulated_drops(seed: int, number: int, candidates: int | None = None) -> Lessons:
     def lesson(index: int) -> Lesson:
         chain = varied_case(seed, index)
-        return Lesson(f"{seed}-{index}", SIMULATED, chain, chains_cause(chain))
+        cause = chains_cause(chain)
+        if candidates:
+            offered = chain.candidates()
+            shuffled = Random(f"fewer {seed} {index}").sample(offered, len(offered))
+            kept = sorted(shuffled, key=lambda other: other.name != cause)[:candidates]
+            chain = replace(chain, causes=tuple(c for c in offered if c in kept))
+        return Lesson(f"{seed}-{index}", SIMULATED, chain, cause)
 
     return {f"{seed}-{index}": partial(lesson, index) for index in range(number)}
 

@@ -1,4 +1,8 @@
-"""Words one chat question from a template of phrases.toml, and notes the call that it asks for."""
+"""Words one chat question from a template, and notes the call that it asks for.
+
+phrases.toml builds questions from parts. questions/ has whole ones, a file for each tool. All of
+them are model-written.
+"""
 
 import re
 import tomllib
@@ -10,6 +14,7 @@ from typing import Any
 
 from cellsleuth.chat.routing import CARDINALS, ORDINALS
 
+_WHOLE_SHARE = 0.75
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{(\w+)(?:=(\w+))?\}")
 
@@ -44,6 +49,11 @@ def phrases() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
 
 
+@cache
+def whole_questions(name: str) -> list[str]:
+    return files(__package__).joinpath("questions", f"{name}.txt").read_text("utf-8").splitlines()
+
+
 @dataclass
 class Wording:
     random: Random
@@ -51,6 +61,10 @@ class Wording:
     """The cell that "it" means."""
     arguments: dict[str, Any] = field(default_factory=dict)
     topics: list[str] = field(default_factory=list)
+
+    def ask(self, name: str, from_parts: list[str]) -> str:
+        whole = self.random.random() < _WHOLE_SHARE
+        return self.say(self.random.choice(whole_questions(name) if whole else from_parts))
 
     def say(self, template: str) -> str:
         text = f"({template})"
@@ -77,6 +91,8 @@ class Wording:
                 return str(phrases()["settings"][self._setting()])
             case "value" | "up" | "down":
                 return self._amount(slot)
+            case "old":
+                return Wording(random, None, {"setting": self._setting()}).say("{value}")
             case "drop":
                 return self._drop()
             case "time":

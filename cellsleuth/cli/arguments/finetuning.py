@@ -25,6 +25,7 @@ def add_traces(command: ArgumentParser) -> None:
     add("--out", type=Path, metavar="F", required=True, help="a JSON Lines file")
     add("--style", choices=("tools", "plain", "chat"), default="tools", help="default: tools")
     add("--questions", action="store_true", help="simulate C1-C8 questions, like --style plain")
+    add("--candidates", type=positive, metavar="N", help="the most for a simulated drop")
     add("--count", type=up_to(MAX_CASES), help="cases to run (default: 1000, or the whole dataset)")
     add("--seed", type=natural, default=0, help="default: 0")
     add = command.add_argument_group("models").add_argument
