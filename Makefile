@@ -20,8 +20,8 @@ test: .venv/installed-dev
 	$(BIN)/pytest
 
 # Rebuilds the shipped adapter from nothing. After an interruption, run it again to resume.
-model: $(RUN)/round3/$(WEIGHTS)
-	cd $(RUN)/round3 && cp $(WEIGHTS) *.json *.jinja "$(CURDIR)/cellsleuth/agent/adapter"
+model: $(RUN)/round4/$(WEIGHTS)
+	cd $(RUN)/round4 && cp $(WEIGHTS) *.json *.jinja "$(CURDIR)/cellsleuth/agent/adapter"
 	rm -r $(RUN)
 
 $(RUN)/taught.jsonl: | .venv/installed-dev
@@ -53,6 +53,19 @@ $(RUN)/more-chat.jsonl: | .venv/installed-dev
 
 $(RUN)/round3/$(WEIGHTS): | $(RUN)/short.jsonl $(RUN)/long.jsonl $(RUN)/more-chat.jsonl $(RUN)/round2/$(WEIGHTS)
 	$(BIN)/cellsleuth train $(filter %.jsonl,$|) --model $(RUN)/round2 --learning-rate 7e-4 --batch-size 6 --validation 0.005 --out $(@D)
+
+# The two handover thresholds read almost alike, and need a drill of their own.
+$(RUN)/drill.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --cause C11 C12 --candidates 6 --count 1500 --seed 7 --out $@
+
+$(RUN)/replay.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --candidates 6 --count 80 --seed 8 --out $@
+
+$(RUN)/replay-chat.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --style chat --count 60 --seed 3 --out $@
+
+$(RUN)/round4/$(WEIGHTS): | $(RUN)/drill.jsonl $(RUN)/replay.jsonl $(RUN)/replay-chat.jsonl $(RUN)/round3/$(WEIGHTS)
+	$(BIN)/cellsleuth train $(filter %.jsonl,$|) --model $(RUN)/round3 --learning-rate 3e-4 --validation 0 --out $(@D)
 
 # Trains the three tuned models of docs/evaluation.md, and scores every row of its table.
 ablation: $(QUESTIONS) $(TARGETS) $(addprefix $(STUDY)/,$(addsuffix /$(WEIGHTS),plain tools reflected))

@@ -65,6 +65,6 @@ if __name__ == "__main__":
     parser = ArgumentParser(description="Scores a model's choices.")
     parser.add_argument("task", choices=("chat", "drives"))
     parser.add_argument("--model", help="a folder (default: the shipped model)")
-    parser.add_argument("--seed", type=int, default=3000)
+    parser.add_argument("--seed", type=int, default=5000)
     arguments = parser.parse_args()
     (chat if arguments.task == "chat" else drives)(arguments.model, arguments.seed)

@@ -216,3 +216,11 @@ def test_chat_traces_call_every_tool_with_valid_arguments():
                 ACTIONS[call["name"]].arguments.model_validate(given)
                 called.add(call["name"])
     assert called == set(ACTIONS)
+
+
+def test_a_drill_has_short_cases_of_the_named_causes(cli, tmp_path):
+    options = "--cause", "C7", "low_prb", "--candidates", 2, "--count", 60
+    cli("traces", *options, "--out", tmp_path / "t")
+    traces = read_traces(tmp_path / "t")
+    assert {trace.cause for trace in traces} == {"high_speed", "low_prb"}
+    assert max(len(trace.tools) for trace in traces) == 2

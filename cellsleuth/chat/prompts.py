@@ -47,6 +47,7 @@ OWN_COMMANDS = {
 def routing(question: str, last_call: Mapping[str, Any] | None, pci: int | None) -> str:
     """The one message that the tuned model gets: the question, and what it may refer back to."""
     words = " ".join(re.sub(r"(pci|cell|drop)[ =:#]*(?=\d)", r"\1 ", question.lower()).split())
+    words = re.sub(r"#(?=\d)", "drop ", words)
     if last_call is None:
         return f"Asked: {words}"
     given = "".join(f" {k}={v}" for k, v in last_call["arguments"].items() if k != "drop")

@@ -17,7 +17,7 @@ from cellsleuth.drive.question import read_question
 from cellsleuth.errors import InputError
 from cellsleuth.eval.attempt import RETRIES
 from cellsleuth.eval.dataset import read_dataset
-from cellsleuth.eval.labelled import read_labelled
+from cellsleuth.eval.labelled import cause_named, read_labelled
 from cellsleuth.eval.rows import fingerprint
 from cellsleuth.finetune import lessons
 from cellsleuth.finetune.chats import chat_trace
@@ -82,6 +82,7 @@ def _cases(arguments: Namespace, profile: Profile) -> dict[str, Callable[[], lis
         strategies=[arguments.prompt] if arguments.prompt else list(STRATEGIES),
         reflects=arguments.reflect,
         voters=[drawn(*one, VOTING_TEMPERATURE, turn)[0] for turn, one in enumerate(voting)],
+        causes=frozenset(map(cause_named, arguments.cause)),
         excluded=frozenset(
             mark
             for path in arguments.exclude

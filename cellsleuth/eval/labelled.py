@@ -58,7 +58,7 @@ def _answered(scenario: Scenario, answer: str) -> str:
     return choice.causes[0] if choice else UNDETERMINED
 
 
-def _named(label: str) -> str:
+def cause_named(label: str) -> str:
     name = label.casefold().replace(" ", "_")
     if name in (*BY_NAME, UNDETERMINED):
         return name
@@ -84,7 +84,7 @@ def _ranges(
         try:
             if not all(map(record.get, ("log", "start", "end", "cause"))):
                 raise InputError("It needs a log, a start, an end and a cause.")
-            cause = _named(record["cause"])
+            cause = cause_named(record["cause"])
             scenario, drops = opened(record["log"], *(record.get(role, "") for role in _COMPANIONS))
             rows = scenario.log.between(
                 *(_time_s(record[key], scenario) for key in ("start", "end"))

@@ -36,11 +36,15 @@ class Course:
     voters: Sequence[BaseChatModel]
     excluded: frozenset[bytes]
     """The fingerprints of evaluation cases."""
+    causes: frozenset[str]
+    """Empty for all."""
 
     def traces(self, make_lesson: Callable[[], Lesson]) -> list[Trace]:
         lesson = make_lesson()
         if self.style == "plain" and not lesson.chain.scenario.options:
             raise InputError("The plain style needs questions. For logs, use --style tools.")
+        if self.causes and lesson.cause not in self.causes:
+            raise Rejected("it has another cause")
         if self.excluded & filters.fingerprints(lesson.chain.scenario):
             raise Rejected("it is an evaluation case")
         traces = self._written(lesson)

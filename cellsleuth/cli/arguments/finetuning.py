@@ -41,6 +41,7 @@ def add_traces(command: ArgumentParser) -> None:
     add("--voter", metavar="MODEL", help="keep the cases that this model mostly gets right")
     add("--voter-url", metavar="URL", help="the voter's server")
     add("--votes", type=up_to(MAX_VOTES), default=3, metavar="K", help="default: 3")
+    add("--cause", nargs="+", default=[], help="keep only the cases of these codes or names")
     add("--balance", action="store_true", help="keep equally many cases of each cause")
     add("--exclude", action="append", default=[], metavar="F", help="questions kept for evaluation")
     add_chain(command, "the chain, for a dataset or --questions")
