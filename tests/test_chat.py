@@ -120,9 +120,9 @@ def test_a_terminal_completes_remembers_and_resumes_after_a_crash(tmp_path):
     with terminal() as second:
         second.expect("Resuming after")
         second.expect(r"\x1b\[\?2004h")
-        second.send("/prb\t")
-        second.expect("_stats")
-        second.send("\r")
+        second.send("/prb")
+        second.expect("/prb_stats")
+        second.send("\t\r")
         second.expect("Drop 2, ")
         second.expect(r"\x1b\[\?2004h")
         second.send("\x1b[A")
@@ -178,3 +178,18 @@ def test_times_may_be_minutes_and_move_the_focus():
 def test_a_tuned_model_that_had_no_chat_traces_is_not_asked():
     model = Model(Scripted(replies=[calls("diagnose")]), frozenset(), chats=False)
     assert "trained on chats" in chat_about(question(), model).ask("Why?").reply
+
+
+@pytest.mark.parametrize(
+    ("asked", "pci"),
+    [
+        ("what if it were tilted 4 degrees?", 302),
+        ("would it help if the tilt were 4?", 100),
+        ("take the serving cell, and set its tilt to 4", 100),
+    ],
+)
+def test_a_what_if_about_it_goes_to_the_cell_last_discussed(asked, pci):
+    tuned = Model(Scripted(replies=[calls("what_if", setting="downtilt", value=4)]), frozenset())
+    chat = chat_about(question(), tuned)
+    chat.ask("/serving_distance 302")
+    assert chat.ask(asked).tool_calls[0]["data"]["change"]["pci"] == pci

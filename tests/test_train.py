@@ -99,10 +99,10 @@ def test_a_mistyped_setting_is_named(cli, tmp_path):
 
 def test_training_that_is_killed_resumes_to_the_same_adapter(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    tiny_model(tmp_path / "base", "llama")
+    tiny_model(tmp_path / "tiny", "llama")
     cli("traces", "--style", "chat", "--count", 50, "--out", "traces.jsonl")
     settings = ["--learning-rate", "0.01", "--batch-size", "1", "--dropout", "0.1"]
-    command = ["train", "traces.jsonl", "--model", "base", *settings, "--out"]
+    command = ["train", "traces.jsonl", "--model", "tiny", *settings, "--out"]
     killed = subprocess.Popen([sys.executable, "-m", "cellsleuth", *command, "resumed"])
     while killed.poll() is None and not list(tmp_path.glob("resumed/*/*/trainer_state.json")):
         time.sleep(0.02)
@@ -118,7 +118,7 @@ def test_training_that_is_killed_resumes_to_the_same_adapter(cli, tmp_path, monk
     for name, tensor in whole.items():
         assert resumed[name] == pytest.approx(tensor, abs=1e-3)
     assert "Validation" in (tmp_path / "resumed" / "loss.svg").read_text()
-    assert open_checkpoint(tmp_path / "whole").base == (tmp_path / "base").resolve()
+    assert open_checkpoint(tmp_path / "whole").base == (tmp_path / "tiny").resolve()
     assert cli(*command, "whole")[0] == 2
 
 

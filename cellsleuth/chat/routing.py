@@ -13,6 +13,10 @@ CARDINALS = "zero one two three four five six seven eight nine ten eleven twelve
 ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 
 _MAX_TOKENS = 100
+# Not the empty "it" of "would it help" or "does that fix it".
+_THAT_CELL = re.compile(
+    r"\b(its|that (cell|pci|sector))\b|(?<!would )(?<!does )(?<!will )(?<!fix )(?<!solve )\bit\b"
+)
 
 
 def choose_calls(chat: BaseChatModel, question: str, memory: Memory) -> list[ToolCall]:
@@ -27,7 +31,14 @@ def choose_calls(chat: BaseChatModel, question: str, memory: Memory) -> list[Too
             copied = name != "time" or str(value) in prompt
             if not copied or (isinstance(value, int | float) and abs(value) not in stated):
                 raise InputError(prompts.UNSURE)
+        # The model sometimes drops the reference, which would change the serving cell instead.
+        if call["name"] == "what_if" and memory.pci is not None and _refers_back(question):
+            call["args"].setdefault("pci", memory.pci)
     return calls
+
+
+def _refers_back(question: str) -> bool:
+    return bool(_THAT_CELL.search(question.lower())) and "serv" not in question.lower()
 
 
 def _numbers(text: str) -> set[float]:
