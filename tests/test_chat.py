@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import sqlite3
@@ -13,6 +14,7 @@ from cellsleuth.agent.models import Model, open_model
 from cellsleuth.causes.profile import load_profile
 from cellsleuth.chat.conversation import Conversation
 from cellsleuth.chat.prompts import HELP, UNSURE
+from cellsleuth.chat.store import open_store
 from cellsleuth.graphs.verify import invented_figures
 from cellsleuth.toolbox.actions import ACTIONS
 from cellsleuth.toolbox.box import Toolbox
@@ -24,8 +26,18 @@ DRIVE = [str(ROOT / "examples" / f"drive{part}.csv") for part in ("", "-cells", 
 CHAT = [sys.executable, "-m", "cellsleuth", "chat", DRIVE[0], "--cells", DRIVE[1]]
 
 
-def chat_about(source, model=None, **tables):
-    return Conversation(Toolbox(cellsleuth.load(source, **tables), load_profile(None)), model)
+def chat_about(source, model=None, store=None, **tables):
+    box = Toolbox(cellsleuth.load(source, **tables), load_profile(None))
+    return Conversation(box, model, store)
+
+
+@pytest.fixture
+def piped(cli, monkeypatch, tmp_path):
+    def run(text, *options, store="chats"):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+        return cli(*CHAT[3:], "--mode", "rules", "--chats", tmp_path / store, *options)
+
+    return run
 
 
 def made(turn):
@@ -54,6 +66,13 @@ def test_the_embedded_model_holds_a_conversation():
         assert made(turn) == [(name, arguments)]
         assert turn.reply == turn.tool_calls[0]["text"]
         assert said in turn.reply
+    assert chat.ask("Who won the football last night?").reply == HELP
+
+
+def test_an_export_on_a_server_chooses_the_calls_if_its_name_says_that_it_is_tuned(llama_url):
+    chat = chat_about(question(), open_model("cellsleuth-tuned", llama_url))
+    assert made(chat.ask("how far is PCI 302?")) == [("serving_distance", {"pci": 302})]
+    assert "With downtilt 4 on PCI 302" in chat.ask("what if its tilt were 4 degrees?").reply
     assert chat.ask("Who won the football last night?").reply == HELP
 
 
@@ -95,8 +114,8 @@ def test_every_tool_has_a_command_and_the_drop_stays_in_focus():
     assert "takes setting" in chat.ask("/what_if colour 4").reply
 
 
-def test_piped_questions_give_one_json_object_each(tmp_path):
-    command = [*CHAT, "--json", "--chats", tmp_path / "chats"]
+def test_piped_questions_give_one_json_object_each():
+    command = [*CHAT, "--json"]
     done = subprocess.run(command, input=b"show drop 3\r\n\n/speed\n", capture_output=True)
     first, second = map(json.loads, done.stdout.splitlines())
     assert first["tool_calls"][0]["arguments"] == {"drop": 3}
@@ -132,19 +151,75 @@ def test_a_terminal_completes_remembers_and_resumes_after_a_crash(tmp_path):
         assert second.wait() == 0
 
 
-def test_chats_are_private_can_be_forgotten_and_leave_other_files_alone(tmp_path):
-    def run(text, store):
-        command = [*CHAT, "--mode", "rules", "--chats", tmp_path / store]
-        return subprocess.run(command, input=text, capture_output=True, text=True)
+def test_a_script_leaves_the_stored_chat_as_it_was_unless_it_resumes(piped, tmp_path):
+    assert piped("/show_drop 3\n")[0] == 0
+    assert not (tmp_path / "chats").exists()
+    piped("/show_drop 2\n", "--resume")
+    assert "only with --resume" in piped("/show_drop 4\n/forget\n")[1]
+    assert piped("/speed\n", "--resume")[1].startswith("Drop 2,")
 
-    told = run("/cell_info 479\n/history\n/forget\n/history\n", "chats").stdout
+
+def test_chats_are_private_can_be_forgotten_and_leave_other_files_alone(piped, tmp_path):
+    told = piped("/cell_info 479\n/history\n/forget\n/history\n", "--resume")[1]
     assert told.count("PCI 479: site") == 2
     assert told.endswith("Nothing was asked yet.\n\n")
-    assert b"latitude" not in b"".join(path.read_bytes() for path in tmp_path.glob("chats*"))
     assert os.name == "nt" or (tmp_path / "chats").stat().st_mode & 0o077 == 0
     with closing(sqlite3.connect(tmp_path / "other")) as database:
         database.execute("CREATE TABLE mine (value)")
-    assert "not a version 1 file" in run("/diagnose\n", "other").stderr
+    assert "not a version 1 file" in piped("/diagnose\n", "--resume", store="other")[2]
+
+
+def test_a_forgotten_chat_leaves_the_disk_at_once(tmp_path):
+    def on_disk():
+        return b"".join((tmp_path / name).read_bytes() for name in ("chats", "chats-wal"))
+
+    with open_store(tmp_path / "chats") as store:
+        chat = chat_about(question(), store=store)
+        chat.ask("/cell_info")
+        assert b"latitude" in on_disk()
+        chat.forget()
+        assert b"latitude" not in on_disk()
+
+
+@pytest.mark.parametrize("store", [".", "file/chats", "file"])
+def test_a_place_that_cannot_hold_chats_is_named_with_the_option(piped, tmp_path, store):
+    (tmp_path / "file").write_text("Not a database.")
+    code, output, error = piped("/diagnose\n", "--resume", store=store)
+    assert (code, output) == (2, "")
+    assert str(tmp_path) in error and "--chats" in error
+    assert (tmp_path / "file").read_text() == "Not a database."
+
+
+def test_a_full_disk_ends_the_chat_and_keeps_the_turns_that_were_answered(piped, tmp_path):
+    resource = pytest.importorskip("resource")
+    stopped = subprocess.run(
+        [*CHAT, "--mode", "rules", "--resume", "--chats", tmp_path / "chats"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000)),
+        input="/show_drop\n" * 50,
+        capture_output=True,
+        text=True,
+    )
+    assert stopped.returncode == 2
+    assert "Cannot keep chats in" in stopped.stderr
+    kept = piped("/history\n", "--resume")[1]
+    assert 0 < kept.count("Drop 1:") == stopped.stdout.count("Drop 1:")
+
+
+@pytest.mark.parametrize("earlier", [[], ["/show_drop 2"]])
+def test_a_turn_that_ctrl_c_stops_is_not_in_the_stored_chat(tmp_path, earlier):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with open_store(tmp_path / "chats") as store:
+        chat = chat_about(DRIVE[0], store=store)
+        for asked in earlier:
+            chat.ask(asked)
+        with pytest.raises(KeyboardInterrupt):
+            chat.ask("/show_drop 3", interrupt)
+        later = chat_about(DRIVE[0], store=store)
+        later.resume()
+        assert later.ask("/speed").reply.startswith("Drop 2," if earlier else "Drop 1,")
+        assert [turn.question for turn in later.history()] == [*earlier, "/speed"]
 
 
 def test_false_is_not_taken_for_pci_0():

@@ -10,7 +10,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langsmith import tracing_context
 
 from cellsleuth.agent.models import Model
-from cellsleuth.chat.graph import MAX_MODEL_TURNS, Context, builder
+from cellsleuth.chat.graph import MAX_MODEL_TURNS, Context, builder, opening
 from cellsleuth.chat.memory import Memory, Turn
 from cellsleuth.errors import InputError
 from cellsleuth.toolbox.box import Toolbox
@@ -26,8 +26,7 @@ class Conversation:
     def __init__(
         self, box: Toolbox, model: Model | None, store: BaseCheckpointSaver[Any] | None = None
     ) -> None:
-        self.box, self.model, self.memory = box, model, Memory()
-        self._store = store
+        self.box, self.model, self.store, self.memory = box, model, store, Memory()
         self._graph = _GRAPH.copy({"checkpointer": store}) if store else _GRAPH
         self._thread = _fingerprint(box) if store else ""
         self._config = RunnableConfig(
@@ -40,10 +39,10 @@ class Conversation:
             raise InputError(f"A question has from 1 to {MAX_QUESTION_CHARACTERS} characters.")
         with tracing_context(enabled=False):
             state = self._graph.invoke(
-                {"memory": self.memory.model_dump(), "question": question},
+                opening(question, self.memory),
                 self._config,
                 context=Context(self.box, self.model, on_call),
-                durability="exit" if self._store else None,
+                durability="exit" if self.store else None,
             )
         self.memory = Memory(**state["memory"])
         return self.memory.turns[-1]
@@ -59,8 +58,8 @@ class Conversation:
 
     def forget(self) -> None:
         self.memory = Memory()
-        if self._store:
-            self._store.delete_thread(self._thread)
+        if self.store:
+            self.store.delete_thread(self._thread)
 
 
 def _fingerprint(box: Toolbox) -> str:

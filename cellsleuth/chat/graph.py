@@ -1,10 +1,10 @@
 """The chat graph, for one turn.
 
-listen -+-> command ----+-> tools -> answer
-        +-> route ------+                            the tuned model only chooses the call
-        +-> converse -+-> tools -> converse ...      any other model also writes the reply
-                      +-> verify -+-> answer
-                                  +-> converse       (once)
+start -+-> command ----+-> tools -> answer
+       +-> route ------+                            the tuned model only chooses the call
+       +-> converse -+-> tools -> converse ...      any other model also writes the reply
+                     +-> verify -+-> answer
+                                 +-> converse       (once)
 """
 
 from collections.abc import Callable
@@ -30,7 +30,7 @@ from cellsleuth.chat import prompts
 from cellsleuth.chat.calls import run_call
 from cellsleuth.chat.commands import command_list, parse_command
 from cellsleuth.chat.memory import Memory, Turn
-from cellsleuth.chat.routing import choose_calls
+from cellsleuth.chat.routing import choose_calls, is_tuned
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.verify import invented_figures
 from cellsleuth.toolbox.box import Toolbox
@@ -61,10 +61,9 @@ class State(TypedDict, total=False):
 
 def builder() -> StateGraph[State, Context, State, State]:
     graph = StateGraph(State, context_schema=Context)
-    for node in (listen, command, route, converse, tools, verify, answer):
+    for node in (command, route, converse, tools, verify, answer):
         graph.add_node(node)
-    graph.add_edge(START, "listen")
-    graph.add_conditional_edges("listen", after_listen)
+    graph.add_conditional_edges(START, first_step)
     for name in ("command", "route", "converse"):
         graph.add_conditional_edges(name, after_choice)
     for name in ("tools", "verify"):
@@ -72,13 +71,16 @@ def builder() -> StateGraph[State, Context, State, State]:
     return graph
 
 
-def after_listen(
-    state: State, runtime: Runtime[Context]
-) -> Literal["command", "route", "converse"]:
+def opening(question: str, memory: Memory) -> State:
+    blank = State(calls=[], records=[], messages=[], reply="", objections=0)
+    return blank | {"question": question, "memory": memory.model_dump()}
+
+
+def first_step(state: State, runtime: Runtime[Context]) -> Literal["command", "route", "converse"]:
     model = runtime.context.model
     if model is None or not model.chats or state["question"].startswith("/"):
         return "command"
-    return "converse" if model.causes is None else "route"
+    return "route" if is_tuned(model) else "converse"
 
 
 def after_choice(state: State) -> Literal["tools", "verify", "answer"]:
@@ -91,20 +93,14 @@ def within_limit(state: State) -> Literal["converse", "answer"]:
     return "converse" if going_on else "answer"
 
 
-def listen(state: State) -> State:
-    return {"calls": [], "records": [], "messages": [], "reply": "", "objections": 0}
-
-
 def command(state: State) -> State:
     question = state["question"]
     if question.lower() == "/help":
         return {"reply": f"{prompts.HELP}\n\n{command_list()}"}
+    if not question.startswith("/"):
+        return {"reply": prompts.NO_MODEL}
     try:
-        return (
-            {"calls": [parse_command(question)]}
-            if question[0] == "/"
-            else {"reply": prompts.NO_MODEL}
-        )
+        return {"calls": [parse_command(question)]}
     except InputError as error:
         return {"reply": str(error)}
 
@@ -113,7 +109,7 @@ def route(state: State, runtime: Runtime[Context]) -> State:
     assert runtime.context.model
     memory = Memory(**state["memory"])
     try:
-        return {"calls": choose_calls(runtime.context.model.chat, state["question"], memory)}
+        return {"calls": choose_calls(runtime.context.model, state["question"], memory)}
     except InputError as error:
         return {"reply": str(error)}
 

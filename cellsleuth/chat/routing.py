@@ -2,15 +2,19 @@
 
 import re
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage, ToolCall
 
+from cellsleuth.agent.models import Model, sampling
+from cellsleuth.agent.replies import with_tool_calls
 from cellsleuth.chat import prompts
 from cellsleuth.chat.memory import Memory
 from cellsleuth.errors import InputError
 
 CARDINALS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+
+TUNED_NAME = "cellsleuth-"
+"""How the name of an exported model begins, on a server."""
 
 _MAX_TOKENS = 100
 # Not the empty "it" of "would it help" or "does that fix it".
@@ -19,12 +23,21 @@ _THAT_CELL = re.compile(
 )
 
 
-def choose_calls(chat: BaseChatModel, question: str, memory: Memory) -> list[ToolCall]:
+def is_tuned(model: Model) -> bool:
+    """A folder says what it was trained on. A server tells nothing of a model but its name."""
+    name = getattr(model.chat, "model_name", "")
+    return model.causes is not None or name.startswith(TUNED_NAME)
+
+
+def choose_calls(model: Model, question: str, memory: Memory) -> list[ToolCall]:
     """Empty for a question that is off the topic."""
     prompt = prompts.routing(question, memory.last_call, memory.pci)
-    # The model learned the tools' names, so its prompt need not list them.
-    router = chat.bind_tools(prompts.schemas()).bind(list_tools=False, max_tokens=_MAX_TOKENS)
-    calls = router.invoke([HumanMessage(prompt)]).tool_calls
+    chat = sampling(model, 0, 0, _MAX_TOKENS).chat
+    # The model learned the tools' names, and its prompt must not list them. The embedded engine
+    # takes them for its grammar alone, which a server cannot.
+    served = model.causes is None
+    router = chat if served else chat.bind_tools(prompts.schemas()).bind(list_tools=False)
+    calls = with_tool_calls(router.invoke([HumanMessage(prompt)])).tool_calls
     stated = _numbers(prompt)
     for call in calls:
         for name, value in call["args"].items():

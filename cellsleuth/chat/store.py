@@ -9,17 +9,23 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from platformdirs import user_data_path
 
 from cellsleuth.errors import InputError
+from cellsleuth.files import check_writable, writing
 
 VERSION = 1
+
+
+class _Saver(SqliteSaver):
+    def delete_thread(self, thread_id: str) -> None:
+        super().delete_thread(thread_id)
+        # The write-ahead log would keep the deleted text until a clean exit.
+        self.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 @contextmanager
 def open_store(path: Path | None) -> Iterator[SqliteSaver]:
     path = path or user_data_path("cellsleuth") / "chats.sqlite"
+    _create(path)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Replies hold site locations, so only their owner may read them.
-        path.touch(mode=0o600)
         with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             (tables,) = database.execute("SELECT count(*) FROM sqlite_master").fetchone()
@@ -27,8 +33,21 @@ def open_store(path: Path | None) -> Iterator[SqliteSaver]:
                 raise InputError(f"{path} is not a version {VERSION} file of cellsleuth chats.")
             database.execute(f"PRAGMA user_version = {VERSION}")
             database.execute("PRAGMA secure_delete = ON")
-            yield SqliteSaver(database)
-    except (sqlite3.Error, PermissionError, NotADirectoryError) as error:
+            # A turn does not wait for the disk. It survives a crash, though not a power cut.
+            database.execute("PRAGMA synchronous = NORMAL")
+            yield _Saver(database)
+    except sqlite3.Error as error:
         raise InputError(
             f"Cannot keep chats in {path}: {error}. Name another file with --chats."
         ) from error
+
+
+def _create(path: Path) -> None:
+    try:
+        check_writable(path)
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Replies hold site locations, so only their owner may read them.
+            path.touch(mode=0o600)
+    except InputError as error:
+        raise InputError(f"{error} --chats names the file for chats.") from error

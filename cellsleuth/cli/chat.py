@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
+from contextlib import nullcontext
 
 from langchain_core.messages import ToolCall
 
@@ -28,10 +29,11 @@ def run(arguments: Namespace) -> None:
     for note in box.findings.notes:
         print(printable(f"Note: {note}"), file=sys.stderr)
     typing = sys.stdin.isatty()
-    with open_store(arguments.chats) as store:
+    # A script gives the same replies each time that it runs, and leaves the user's own chat alone.
+    resuming = typing if arguments.resume is None else arguments.resume
+    with open_store(arguments.chats) if typing or resuming else nullcontext() as store:
         chat = Conversation(box, model, store)
-        # A script should give the same replies each time that it runs.
-        if typing if arguments.resume is None else arguments.resume:
+        if resuming:
             chat.resume()
         for line in _greeted(chat) if typing else _piped():
             if line.strip().lower() in ("/quit", "/exit"):
@@ -59,6 +61,8 @@ def _greeted(chat: Conversation) -> Iterable[str]:
 
 
 def _turn(chat: Conversation, line: str, typing: bool) -> Turn | None:
+    if line.lower() in ("/forget", "/history") and not chat.store:
+        return Turn(question=line, reply="Piped input uses the stored chat only with --resume.")
     if line.lower() == "/forget":
         chat.forget()
         return Turn(question=line, reply="The stored chat about this input is deleted.")

@@ -1,4 +1,4 @@
-"""Reads an input with the options that `diagnose` and `learn` share."""
+"""Reads an input with the options that `diagnose`, `chat` and `learn` share."""
 
 from argparse import Namespace
 from pathlib import Path

@@ -38,7 +38,7 @@ def add_chat(command: ArgumentParser) -> None:
     add_tables(command)
     add_reading(command)
     add("--json", action="store_true", help="print each turn as one line of JSON")
-    resume = "take up the last chat about this input (default: in a terminal, yes)"
+    resume = "continue the stored chat about this input (default: in a terminal, yes)"
     add("--resume", action=BooleanOptionalAction, help=resume)
     add("--chats", type=Path, metavar="F", help="the SQLite file (default: in your data folder)")
     add("--mode", choices=("agent", "rules"), default="agent", help="rules takes /commands only")
