@@ -27,10 +27,10 @@ def run(arguments: Namespace) -> None:
         diagnoses = _reported(profile, arguments)
     else:
         diagnoses = [diagnosis for diagnosis, _ in _each_log(profile, arguments)]
-    text = (
-        as_json(diagnoses) if arguments.json else printable(as_text(diagnoses, arguments.explain))
-    )
-    print(text)
+    if arguments.json:
+        print(as_json(diagnoses, indent=2 if sys.stdout.isatty() else None))
+    else:
+        print(printable(as_text(diagnoses, arguments.explain)))
 
 
 def _reported(profile: Profile, arguments: Namespace) -> list[Diagnosis]:

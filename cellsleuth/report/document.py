@@ -14,7 +14,8 @@ from cellsleuth.tools.declare import Unknown
 SCHEMA = 1
 
 
-def as_json(diagnoses: Sequence[Diagnosis]) -> str:
+def as_json(diagnoses: Sequence[Diagnosis], indent: int | None = None) -> str:
+    """Indenting costs json its fast encoder."""
     targets = {diagnosis.threshold_mbps for diagnosis in diagnoses}
     several = len(diagnoses) > 1
     document = {
@@ -28,7 +29,7 @@ def as_json(diagnoses: Sequence[Diagnosis]) -> str:
             for by, losses in ranked_losses(diagnoses).items()
         },
     }
-    return json.dumps(document, indent=2, allow_nan=False)
+    return json.dumps(document, indent=indent, allow_nan=False)
 
 
 def _log(diagnosis: Diagnosis) -> dict[str, object]:

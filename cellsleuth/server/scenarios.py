@@ -1,6 +1,5 @@
 """The HTTP routes that load a scenario and diagnose it."""
 
-import json
 import sys
 from collections.abc import AsyncIterator
 from contextlib import aclosing
@@ -89,4 +88,4 @@ async def _events(service: Service, job: Job[Progress, Diagnosis]) -> AsyncItera
 
 
 async def _one_line(service: Service, diagnosis: Diagnosis) -> str:
-    return await service.measuring.run(lambda: json.dumps(json.loads(as_json([diagnosis]))))
+    return await service.measuring.run(lambda: as_json([diagnosis]))

@@ -128,4 +128,7 @@ class Toolbox:
 
     @cached_property
     def _targeted(self) -> Scenario:
-        return replace(self.scenario, threshold_mbps=self.findings.threshold_mbps)
+        # A copy would have to index the cells again.
+        scenario, target = self.scenario, self.findings.threshold_mbps
+        same = scenario.threshold_mbps == target
+        return scenario if same else replace(scenario, threshold_mbps=target)
