@@ -1,8 +1,8 @@
 """The constraint chain: one check for each cause, in order. The first that holds is the verdict."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from math import inf
 from typing import Literal
 
@@ -10,7 +10,7 @@ from cellsleuth.causes.catalogue import UNDETERMINED, Cause
 from cellsleuth.causes.fixes import Fix, Found
 from cellsleuth.causes.learner import Case
 from cellsleuth.causes.options import Choice, match_options, stated_limits
-from cellsleuth.causes.posterior import Posterior
+from cellsleuth.causes.posterior import Posterior, Walk
 from cellsleuth.causes.profile import Profile
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import typical
@@ -54,7 +54,7 @@ class Check:
 class Belief:
     left: tuple[tuple[str, ...], ...]
     """The candidates after each step."""
-    posteriors: tuple[Mapping[str, float], ...]
+    posteriors: Walk = field(compare=False)
     """The probability of each cause after each step. One that is not checked keeps its share."""
     confidence: float
     runner_up: str
@@ -101,21 +101,17 @@ class Chain:
         return next((c.cause for c in checks if c.status == "holds" and self.label(c.cause)), None)
 
     def as_case(self, checks: Sequence[Check], cause: str) -> Case[str]:
-        """A check that holds keeps its cause alone, and any other takes its cause away."""
-        holding = {check.cause.name for check in checks if check.status == "holds"}
+        return _case(self._offered, _holding(checks), cause)
 
-        def keep(name: str, left: frozenset[str]) -> frozenset[str]:
-            return frozenset({name}) if name in holding and name in left else left - {name}
-
-        offered = frozenset(c.name for c in self.causes if self.label(c))
-        return Case(offered, frozenset({cause}), keep)
+    @cached_property
+    def _offered(self) -> frozenset[str]:
+        return frozenset(cause.name for cause in self.causes if cause.name in self._labels)
 
     def belief(self, checks: Sequence[Check]) -> Belief:
         verdict = self.verdict(checks)
         name = verdict.name if verdict else UNDETERMINED
-        case, results = self.as_case(checks, name), {c.cause.name: c.result for c in checks}
-        left = [tuple(filter(kept.__contains__, results)) for kept in case.walk(list(results))]
-        posteriors = self.posterior.walk(case.candidates, results)
+        left = _left(tuple(check.cause.name for check in checks), self._offered, _holding(checks))
+        posteriors = self.posterior.walk(self._offered, [check.result for check in checks])
         final = posteriors[-1]
         # An undetermined verdict says no more than that none of the checked causes is at work.
         unchecked = [] if verdict else [c.cause.name for c in checks if c.status == "unknown"]
@@ -124,13 +120,11 @@ class Chain:
         }
         runner_up = max(rivals, key=rivals.__getitem__, default=UNDETERMINED)
         confidence = 1 - sum(rivals.values())
-        return Belief(
-            tuple(left), tuple(posteriors), max(confidence, 0), runner_up, rivals.get(runner_up, 0)
-        )
+        return Belief(left, posteriors, max(confidence, 0), runner_up, rivals.get(runner_up, 0))
 
     def fix(self, checks: Sequence[Check]) -> Fix | None:
         cause = self.verdict(checks)
-        result = next((check.result for check in checks if check.cause == cause), None)
+        result = next((check.result for check in checks if check.cause is cause), None)
         if cause is None or not isinstance(result, Measurement):
             return None
         return cause.remedy(Found(self.scenario, self.drop, self.limits, result))
@@ -164,6 +158,27 @@ class Chain:
             return min(own, default=_UNKNOWN_SHORTFALL)
 
         return min(self.choices, key=shortfall).label
+
+
+def _holding(checks: Sequence[Check]) -> frozenset[str]:
+    return frozenset(check.cause.name for check in checks if check.status == "holds")
+
+
+def _case(offered: frozenset[str], holding: frozenset[str], cause: str) -> Case[str]:
+    """A check that holds keeps its cause alone, and any other takes its cause away."""
+
+    def keep(name: str, left: frozenset[str]) -> frozenset[str]:
+        return frozenset({name}) if name in holding and name in left else left - {name}
+
+    return Case(offered, frozenset({cause}), keep)
+
+
+@lru_cache(maxsize=1024)
+def _left(
+    order: tuple[str, ...], offered: frozenset[str], holding: frozenset[str]
+) -> tuple[tuple[str, ...], ...]:
+    walked = _case(offered, holding, UNDETERMINED).walk(order)
+    return tuple(tuple(filter(kept.__contains__, order)) for kept in walked)
 
 
 def build_chain(scenario: Scenario, drop: Drop, profile: Profile) -> Chain:

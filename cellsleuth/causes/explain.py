@@ -21,7 +21,7 @@ def explain(
 ) -> str:
     cause = chain.verdict(checks)
     lines = [_symptom(chain), changed_factors(factors)]
-    decided = next((i for i, check in enumerate(checks) if check.cause == cause), len(checks))
+    decided = next((i for i, check in enumerate(checks) if check.cause is cause), len(checks))
     for position, (check, left) in enumerate(zip(checks, belief.left, strict=True)):
         if check.status != "unknown":
             lines.append(_step(chain, check, cause))
@@ -89,7 +89,7 @@ def _symptom(chain: Chain) -> str:
 def _step(chain: Chain, check: Check, verdict: Cause | None) -> str:
     if check.status == "ruled_out":
         outcome = "Ruled out"
-    elif check.cause == verdict:
+    elif check.cause is verdict:
         outcome = "Holds"
     elif chain.label(check.cause):
         outcome = "Holds, but ranks lower"

@@ -1,6 +1,5 @@
 """What to do about each cause, computed from the drop's own data."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, floor, isnan
@@ -42,7 +41,11 @@ class Found:
     @property
     def where(self) -> str:
         spot = place(self.scenario.log, self.drop)
-        return f"at {spot[0]:.5f}, {spot[1]:.5f}" if spot else f"at {self.drop.start:%H:%M:%S}"
+        return (
+            f"at {spot[0]:.5f}, {spot[1]:.5f}"
+            if spot
+            else f"where the phone was at {self.drop.start:%H:%M:%S}"
+        )
 
     @property
     def serving(self) -> str:
@@ -114,12 +117,12 @@ def free_pci(found: Found) -> Fix:
     used = set(log.pcis)
     if spot := place(log, found.drop):
         used |= found.scenario.network.pcis_within(_PCI_PLAN_M, spot[1], spot[0])
-    residues, serving = Counter(pci % 30 for pci in heard - {found.pci}), found.drop.pci or 0
-
-    def clashes(pci: int) -> tuple[bool, int, int]:
-        return pci in used, residues[pci % 30], (pci % 3 == serving % 3) + (pci % 4 == serving % 4)
-
-    pci = min(range(_LTE_PCIS if typical(log.generation[rows]) == 4 else _NR_PCIS), key=clashes)
+    pcis = np.arange(_LTE_PCIS if typical(log.generation[rows]) == 4 else _NR_PCIS)
+    residues = np.bincount([int(pci) % 30 for pci in heard - {found.pci}], minlength=30)
+    apart = pcis - (found.drop.pci or 0)
+    # The last of these counts most.
+    clashes = (apart % 3 == 0) + 1 * (apart % 4 == 0), residues[pcis % 30], np.isin(pcis, [*used])
+    pci = int(np.lexsort(clashes)[0])
     check = (
         ""
         if found.scenario.cells

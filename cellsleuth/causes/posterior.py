@@ -1,10 +1,13 @@
 """How probable each cause is after each check, by naive Bayes over the checks' outcomes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from cellsleuth.causes.catalogue import UNDETERMINED
+from cellsleuth.drive.log import Floats
 from cellsleuth.tools.declare import Result, Unknown
 
 OUTCOMES = "holds", "holds narrowly", "near miss", "clear miss"
@@ -35,7 +38,8 @@ def outcome(result: Result) -> int | None:
 class Posterior:
     def __init__(self, order: Sequence[str], cases: Mapping[str, int], counts: Counts) -> None:
         self.causes = (*order, UNDETERMINED)
-        self._likelihood = {}
+        # By step, outcome and cause. A check that could not be made favours no cause.
+        self._likelihood = np.ones((len(order), len(OUTCOMES) + 1, len(self.causes)))
         for step, check in enumerate(order):
             seen = np.array(
                 [counts.get(c, {}).get(check, [0] * len(OUTCOMES)) for c in self.causes]
@@ -45,18 +49,25 @@ class Posterior:
             for rivals, prior in ((slice(step), _BELOW), (slice(step + 1, None), _ABOVE)):
                 pooled = seen[rivals].sum(axis=0) + np.array(prior)
                 weights[rivals] += _POOLING * pooled / pooled.sum()
-            self._likelihood[check] = weights / weights.sum(axis=1, keepdims=True)
+            self._likelihood[step, :-1] = (weights / weights.sum(axis=1, keepdims=True)).T
         self._prior = np.array([cases.get(cause, 0) + _UNSEEN_CASES for cause in self.causes])
-        self._neutral = np.ones(len(self.causes))
 
-    def walk(
-        self, offered: frozenset[str], results: Mapping[str, Result]
-    ) -> list[dict[str, float]]:
-        """The probability of each offered cause, and of none, after each check in turn."""
-        possible = [i for i, c in enumerate(self.causes) if c in offered or c == UNDETERMINED]
-        names = [self.causes[index] for index in possible]
-        seen = [(self._likelihood[check], outcome(result)) for check, result in results.items()]
-        factors = np.array([self._neutral if i is None else table[:, i] for table, i in seen])
-        beliefs = (self._prior * factors.cumprod(axis=0))[:, possible]
+    def walk(self, offered: frozenset[str], results: Sequence[Result]) -> "Walk":
+        """`results` are those of every check, in order."""
+        possible = [cause in offered or cause == UNDETERMINED for cause in self.causes]
+        outcomes = [-1 if (seen := outcome(result)) is None else seen for result in results]
+        factors = self._likelihood[np.arange(len(outcomes)), outcomes]
+        beliefs = (self._prior * factors.cumprod(axis=0)).compress(possible, axis=1)
         beliefs /= beliefs.sum(axis=1, keepdims=True)
-        return [dict(zip(names, belief, strict=True)) for belief in beliefs.tolist()]
+        return Walk(tuple(compress(self.causes, possible)), beliefs)
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """The probability of each offered cause, and of none, after each check in turn."""
+
+    causes: tuple[str, ...]
+    beliefs: Floats
+
+    def __getitem__(self, step: int) -> dict[str, float]:
+        return dict(zip(self.causes, self.beliefs[step].tolist(), strict=True))

@@ -37,5 +37,5 @@ def without_false_fixes(log: Log) -> tuple[Log, list[str]]:
             "Position and speed count as missing there."
         )
     if jumps.size:
-        notes.append(f"{jumps.size} GPS positions far off the route count as missing.")
+        notes.append(f"GPS positions far off the route count as missing: {jumps.size}.")
     return replace(log, longitude=longitude, latitude=latitude, speed_kmh=speed), notes

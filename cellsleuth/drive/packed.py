@@ -1,41 +1,56 @@
-"""A file's column in little memory: its texts with few repeats, and a small number for each row."""
+"""A file's columns in little memory: their texts with few repeats, and a number for each row."""
 
 from collections.abc import Iterator, Sequence
-from typing import cast, overload
+from typing import overload
 
 import numpy as np
 import polars as pl
 
+from cellsleuth.drive.columns import Column
 from cellsleuth.drive.table import Distinct
 
 # These repeat only in adjacent rows, so a dictionary of them would cost and not save.
 _EVER_NEW = "time", "longitude", "latitude"
 
 
-class PackedColumn:
-    def __init__(self, field: str) -> None:
-        kind = pl.String() if field in _EVER_NEW else pl.Categorical(pl.Categories.random())
+class PackedColumns:
+    """Takes blocks of text whose columns are named by their index."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self._texts = {str(column.index): pl.Series(dtype=pl.String) for column in columns}
         # polars forgets a dictionary as soon as no series uses it.
-        self._empty = pl.Series(dtype=kind)
-        self._blocks: list[pl.Series] = []
+        self._dictionaries = {
+            str(column.index): pl.Series(dtype=pl.Categorical(pl.Categories.random()))
+            for column in columns
+            if column.field not in _EVER_NEW
+        }
+        self._codes = {name: [np.empty(0, np.uint8)] for name in self._dictionaries}
+        # Number 0 is a blank.
+        self._encodings = [
+            (pl.col(name).cast(dictionary.dtype).to_physical() + 1).fill_null(0)
+            for name, dictionary in self._dictionaries.items()
+        ]
 
-    def add(self, texts: pl.Series) -> None:
-        self._blocks.append(texts.cast(self._empty.dtype).to_physical().shrink_dtype())
+    def add(self, block: pl.DataFrame) -> None:
+        for series in block.with_columns(self._encodings):
+            if series.name in self._codes:
+                codes = series.to_numpy()
+                narrow = np.min_scalar_type(codes.max(initial=0))
+                self._codes[series.name].append(codes.astype(narrow))
+            else:
+                self._texts[series.name].append(series)
 
-    def take(self) -> Distinct:
-        """Call once, after the last `add`."""
-        blocks, self._blocks = self._blocks or [self._empty.to_physical()], []
-        if self._empty.dtype == pl.String:
-            values = pl.concat(blocks).fill_null("")
-            changes = values.ne_missing(values.shift())
-            texts, codes = values.filter(changes), changes.cum_sum() - 1
-        else:
-            numbers = pl.concat([block.cast(pl.UInt32) for block in blocks])
-            blank = 0 if (last := numbers.max()) is None else cast(int, last) + 1
-            every = pl.Series(np.arange(blank), dtype=pl.UInt32).cat.to(self._empty.dtype)
-            texts, codes = every.cast(pl.String).append(pl.Series([""])), numbers.fill_null(blank)
-        narrow = codes.to_numpy().astype(np.min_scalar_type(texts.len()))
-        return _Texts(texts.str.strip_chars()), narrow
+    def take(self, index: int) -> Distinct:
+        """Call once for a column, after the last `add`."""
+        name = str(index)
+        if name in self._codes:
+            codes = np.concatenate(self._codes.pop(name))
+            numbers = pl.Series(np.arange(codes.max(initial=0), dtype=np.uint32))
+            every = pl.lit(numbers).cat.to(self._dictionaries[name].dtype).cast(pl.String)
+            return _Texts(pl.select(pl.lit("").append(every.str.strip_chars())).to_series()), codes
+        values = self._texts.pop(name).fill_null("")
+        changes = values.ne_missing(values.shift())
+        return _Texts(values.filter(changes).str.strip_chars()), changes.cum_sum().to_numpy() - 1
 
 
 class _Texts(Sequence[str]):

@@ -4,6 +4,7 @@ import csv
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 from lzma import LZMAError
@@ -17,7 +18,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from cellsleuth.drive.columns import Column, map_header
 from cellsleuth.drive.delimited import scan_blocks
-from cellsleuth.drive.packed import PackedColumn
+from cellsleuth.drive.packed import PackedColumns
 from cellsleuth.drive.table import Table
 from cellsleuth.drive.values import SEPARATORS
 from cellsleuth.errors import InputError
@@ -85,18 +86,19 @@ def read_tables(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> 
 def _table(header: _Header, blocks: Iterable[pl.LazyFrame]) -> Table:
     if len(header.columns) > MAX_KNOWN_COLUMNS:
         raise InputError(f"The file has more than the limit of {MAX_KNOWN_COLUMNS} known columns.")
-    packed = {column.index: PackedColumn(column.field) for column in header.columns}
-    rows, most = 0, min(MAX_ROWS, MAX_VALUES // max(len(packed), 1))
-    for block in blocks:
-        frame = block.head(most - rows + 1).collect(engine="streaming")
-        if (rows := rows + frame.height) > most:
-            raise InputError(f"The file has more than the limit of {most:,} rows.")
-        for texts in frame:
-            packed[int(texts.name)].add(texts)
+    packed, rows = PackedColumns(header.columns), 0
+    most = min(MAX_ROWS, MAX_VALUES // max(len(header.columns), 1))
+    frames = (block.head(most + 1).collect(engine="streaming") for block in blocks)
+    # The next block is read and split while this one is packed.
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, frames, None)
+        while (frame := coming.result()) is not None:
+            if (rows := rows + frame.height) > most:
+                raise InputError(f"The file has more than the limit of {most:,} rows.")
+            coming = reader.submit(next, frames, None)
+            packed.add(frame)
     lines = np.arange(rows) + header.row + 2
-    return Table(
-        header.names, header.columns, lines, lambda i: packed[i].take(), False, header.separator
-    )
+    return Table(header.names, header.columns, lines, packed.take, False, header.separator)
 
 
 def _best_header(
@@ -144,20 +146,20 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
     if line_end == "\r":
         source = (source if isinstance(source, bytes) else path.read_bytes()).replace(b"\r", b"\n")
     scans = scan_blocks(source, separator, lines[: header.row], [c.index for c in header.columns])
-    return [(replace(header, separator=separator), (_known_columns(s, header) for s in scans))]
+    return [(replace(header, separator=separator), _known_columns(scans, header))]
 
 
 def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
     scan = pl.scan_parquet(path, glob=False)
     header = _best_header([scan.collect_schema().names()], wanted, named)
-    return [(header, [_known_columns(scan, header)])]
+    return [(header, _known_columns([scan], header))]
 
 
-def _known_columns(scan: pl.LazyFrame, header: _Header) -> pl.LazyFrame:
+def _known_columns(scans: Iterable[pl.LazyFrame], header: _Header) -> Iterator[pl.LazyFrame]:
     selected = [
         pl.nth(column.index).cast(pl.String).alias(str(column.index)) for column in header.columns
     ]
-    return scan.select(selected)
+    return (scan.select(selected) for scan in scans)
 
 
 def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:

@@ -1,7 +1,9 @@
 """Cell tables and configuration tables, from a question or a file."""
 
 import re
+from collections.abc import Iterable
 from math import isnan, nan
+from typing import Any
 
 import numpy as np
 
@@ -37,30 +39,29 @@ def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
     longitude, latitude = table.numbers("longitude"), table.numbers("latitude")
     blank_null_island(longitude, latitude)
     height, arfcn = table.numbers("height_m"), table.numbers("arfcn")
-    figures = np.column_stack([longitude, latitude, height, azimuth, tilt, beamwidth, arfcn])
-    rows = zip(table.numbers("pci"), table.texts("site"), _shared_nan(figures), strict=True)
-    cells = (Cell(int(pci), _site(site), *row) for pci, site, row in rows if not isnan(pci))
-    return list(dict.fromkeys(cells))
+    figures = map(_listed, (longitude, latitude, height, azimuth, tilt, beamwidth, arfcn))
+    return [Cell(*row) for row in _distinct_rows(table, *figures)]
 
 
 def read_settings(table: Table) -> list[Settings]:
     table.require("configuration table", "PCI", "pci")
     table.require("configuration table", "A3 Offset (dB)", *SETTING_FIELDS)
     names = "arfcn", "a3_offset_db", "a3_hysteresis_db", "a2_threshold_dbm", "a5_serving_dbm"
-    figures = np.column_stack([*map(table.numbers, names), table.parsed("pdcch_symbols", _symbols)])
+    figures = [*map(table.numbers, names), table.parsed("pdcch_symbols", _symbols)]
     lists = map(_neighbors, table.texts("neighbors"))
-    rows = zip(table.numbers("pci"), table.texts("site"), _shared_nan(figures), lists, strict=True)
-    settings = (
-        Settings(int(pci), _site(site), arfcn, offset, hysteresis, a2, a5, symbols, neighbors)
-        for pci, site, (arfcn, offset, hysteresis, a2, a5, symbols), neighbors in rows
-        if not isnan(pci)
-    )
-    return list(dict.fromkeys(settings))
+    return [Settings(*row) for row in _distinct_rows(table, *map(_listed, figures), lists)]
 
 
-def _shared_nan(figures: Floats) -> list[list[float]]:
+def _distinct_rows(table: Table, *columns: Iterable[object]) -> list[tuple[Any, ...]]:
+    """The PCI, the site and these columns, of the rows that have a PCI."""
+    pcis = [None if isnan(pci) else int(pci) for pci in table.numbers("pci").tolist()]
+    rows = zip(pcis, map(_site, table.texts("site")), *columns, strict=True)
+    return [row for row in dict.fromkeys(rows) if row[0] is not None]
+
+
+def _listed(values: Floats) -> list[float]:
     # Rows that repeat compare equal only if their blanks are the one same object.
-    return [[nan if isnan(value) else value for value in row] for row in figures.tolist()]
+    return [nan if isnan(value) else value for value in values.tolist()]
 
 
 def _either(preferred: Floats, other: Floats | float) -> Floats:
