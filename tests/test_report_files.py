@@ -4,6 +4,7 @@ import csv
 import html
 import json
 import shutil
+import sys
 from collections import Counter
 from datetime import datetime
 from xml.etree import ElementTree
@@ -109,6 +110,20 @@ def test_a_bad_destination_is_refused_before_any_input_is_read(cli, tmp_path, na
     code, out, err = cli("diagnose", log, "--cells", cells, "--report", tmp_path / name)
     assert (code, out) == (2, "") and message in err
     assert log.read_text() == cells.read_text() == "no log"
+
+
+def test_ctrl_c_while_a_kml_is_made_is_reported_as_such(cli, tmp_path):
+    def interrupt(frame, *_):
+        if frame.f_code.co_name == "_placemark":
+            raise KeyboardInterrupt
+
+    sys.setprofile(interrupt)
+    try:
+        result = cli("diagnose", *DRIVE, "--report", tmp_path / "r.kml")
+    finally:
+        sys.setprofile(None)
+    assert result[:2] == (130, "")
+    assert not any(tmp_path.iterdir())
 
 
 def test_ten_hours_at_2_hz_are_thinned_without_losing_any_of_300_drops():

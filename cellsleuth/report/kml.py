@@ -32,7 +32,8 @@ def as_kml(drives: Sequence[Drive]) -> str:
             if members := [feature for feature in some if feature.layer == layer]:
                 inner = SubElement(folder, "Folder")
                 _put(inner, "name", layer.replace("_", " ").capitalize() + "s" * (layer != "route"))
-                inner.extend(map(_placemark, members))
+                # Given an iterator, `extend` turns a Ctrl-C into a TypeError.
+                inner.extend([_placemark(feature) for feature in members])
     text = _NOT_XML.sub(" ", tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
 
