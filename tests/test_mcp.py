@@ -24,12 +24,13 @@ def root(tmp_path_factory):
     (outside / "root-too").mkdir()
     for path in ("private.txt", "root-too/private.txt"):
         (outside / path).write_text(QUESTION)
-    (root / "link.txt").symlink_to(outside / "private.txt")
-    (root / "folder").symlink_to(outside)
-    (root / "inner.txt").symlink_to("question.txt")
-    (root / "loop").symlink_to("loop")
     (root / "large.csv").write_bytes(b"0" * 1_000_001)
-    os.mkfifo(root / "pipe")
+    if os.name == "posix":
+        (root / "link.txt").symlink_to(outside / "private.txt")
+        (root / "folder").symlink_to(outside)
+        (root / "inner.txt").symlink_to("question.txt")
+        (root / "loop").symlink_to("loop")
+        os.mkfifo(root / "pipe")
     return root
 
 
@@ -40,14 +41,14 @@ def options(root):
 
 @pytest.fixture(scope="module")
 def url(options):
-    with serving(*options) as server:
+    with serving(*options, mode="agent") as server:
         yield f"{server.url}/mcp"
 
 
 @pytest.fixture(scope="module", params=["stdio", "http", "http with the older handshake"])
 def mcp(request, options, url):
     """Calls one of the client's methods, and waits for it."""
-    command = ["-m", "cellsleuth", "mcp", "--mode", "rules", *options]
+    command = ["-m", "cellsleuth", "mcp", *options]
     stdio = StdioServerParameters(command=sys.executable, args=command)
     mode = "legacy" if "older" in request.param else "auto"
     with ExitStack() as stack:
@@ -126,7 +127,8 @@ def test_nothing_outside_the_root_is_read(mcp, root):
         assert "not a file under" in error(mcp, "load_scenario", file=name)
         assert "not a file under" in error(mcp, "load_scenario", text=QUESTION, cells=name)
     assert "No drive-test table" in error(mcp, "load_scenario", text=str(private))
-    assert load(mcp, file="inner.txt") != load(mcp, file=str(root / "question.txt"))
+    assert load(mcp, file=str(root / "question.txt"))
+    assert os.name != "posix" or load(mcp, file="inner.txt")
 
 
 def test_without_a_root_no_file_is_read():

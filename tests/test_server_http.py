@@ -39,12 +39,19 @@ def test_a_pasted_log_is_read_as_a_log(server):
     assert (loaded["samples"], loaded["drop_count"]) == (258, 5)
 
 
-def test_a_stream_tells_each_drop_and_check_and_then_the_document(server):
-    path = f"/scenarios/{server.load()}/diagnose"
-    *steps, last = events(server.http.post(f"{path}/stream").text)
+def test_a_stream_tells_each_drop_and_check_and_then_the_document():
+    with serving(mode="agent") as server:
+        path = f"/scenarios/{server.load()}/diagnose"
+        *steps, last = events(server.http.post(f"{path}/stream").text)
+        assert last == ("diagnosis", server.http.post(path).json())
     assert [step["drop"] for _, step in steps if not step["tool"]] == [1, 2, 3, 4, 5]
     assert {"neighbor_list_check", "prb_stats"} <= {step["tool"] for _, step in steps}
-    assert last == ("diagnosis", server.http.post(path).json())
+
+
+def test_the_rules_do_not_diagnose_again_what_they_did_as_it_loaded(server):
+    stream = server.http.post(f"/scenarios/{server.load()}/diagnose/stream")
+    ((name, document),) = events(stream.text)
+    assert (name, len(document["drops"])) == ("diagnosis", 5)
 
 
 @pytest.mark.parametrize("name", ACTIONS)
@@ -90,6 +97,20 @@ def test_a_refusal_names_the_clients_file_and_the_field_that_mends_it(server):
     assert (status, message[:11]) == (422, "route7.csv:")
     advice = message.partition("Name it with columns ")[2].removesuffix(".")
     assert server.http.post("/scenarios", files=file, data={"columns": advice}).status_code == 201
+
+
+def test_a_full_disk_is_not_blamed_on_the_upload():
+    resource = pytest.importorskip("resource")
+    if not hasattr(resource, "prlimit"):
+        pytest.skip("needs Linux")
+    with serving() as server:
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (10_000, 10_000))
+        # The larger goes to disk as it arrives, and the smaller only when it is read.
+        for content in LOG, 40 * LOG:
+            reply = server.http.post("/scenarios", files={"file": ("a.csv", content)})
+            assert refusal(reply)[0] == 429
+            assert "temporary folder" in refusal(reply)[1]
+        assert server.load(QUESTION)
 
 
 def test_text_that_is_a_path_is_not_opened(server):

@@ -6,6 +6,7 @@ from textwrap import fill
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.chain import Check
 from cellsleuth.causes.explain import changed_factors, confidence, sentence
+from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import clock
 from cellsleuth.drive.values import rate
 from cellsleuth.graphs.result import Diagnosis, Verdict
@@ -67,10 +68,18 @@ def _pauses(diagnosis: Diagnosis) -> str:
     return "\n".join(lines)
 
 
-def _verdict(verdict: Verdict) -> str:
+def extent(drop: Drop) -> str:
+    on = f" on {drop.cell}" if drop.cell else ""
+    return f"{drop.start:%H:%M:%S}, {round(drop.seconds, 1):g} s at {rate(drop.mean_mbps)} Mbps{on}"
+
+
+def labelled_cause(verdict: Verdict) -> str:
     cause = BY_NAME.get(verdict.cause)
-    headline = f"{cause.title} ({verdict.label})" if cause else verdict.cause
-    return f"{headline}, decided by {DECIDED[verdict.decided_by]}"
+    return f"{cause.title} ({verdict.label})" if cause else verdict.cause
+
+
+def _verdict(verdict: Verdict) -> str:
+    return f"{labelled_cause(verdict)}, decided by {DECIDED[verdict.decided_by]}"
 
 
 def _explained(verdict: Verdict) -> str:
@@ -79,12 +88,7 @@ def _explained(verdict: Verdict) -> str:
 
 
 def _drop(number: int, verdict: Verdict, explain: bool) -> str:
-    drop = verdict.drop
-    on = f" on {drop.cell}" if drop.cell else ""
-    heading = (
-        f"Drop {number}, {drop.start:%H:%M:%S}, {round(drop.seconds, 1):g} s "
-        f"at {rate(drop.mean_mbps)} Mbps{on}: {_verdict(verdict)}"
-    )
+    heading = f"Drop {number}, {extent(verdict.drop)}: {_verdict(verdict)}"
     lines = [
         sentence(check.finding) for check in verdict.checks if check.cause.name == verdict.cause
     ]

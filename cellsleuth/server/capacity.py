@@ -1,5 +1,6 @@
 """How much a server takes on, and its refusals beyond that."""
 
+import re
 from dataclasses import dataclass
 
 from cellsleuth.errors import CellsleuthError, InputError
@@ -7,6 +8,8 @@ from cellsleuth.errors import CellsleuthError, InputError
 MB = 10**6
 MAX_JSON_MB = 4
 _MAX_CHARACTERS = 1000
+# The readers' advice names the command line's options.
+_FIELDS = {"--column": "columns", "--threshold": "threshold_mbps", "--date-order": "date_order"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,14 @@ class BusyError(CellsleuthError):
     """Trying again later will."""
 
 
+def no_room(error: OSError) -> BusyError:
+    return BusyError(
+        f"The server cannot hold the input in its temporary folder: {error.strerror}. "
+        "Try again later, or free some space there."
+    )
+
+
 def worded(message: object) -> str:
     """A message may quote a client's text, which can be long or hold half a surrogate pair."""
-    return str(message)[:_MAX_CHARACTERS].encode(errors="replace").decode()
+    text = re.sub("|".join(_FIELDS), lambda found: _FIELDS[found[0]], str(message))
+    return text[:_MAX_CHARACTERS].encode(errors="replace").decode()

@@ -16,7 +16,7 @@ from cellsleuth.drive.reading import read_scenario
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.times import DateOrder
 from cellsleuth.errors import InputError
-from cellsleuth.server.capacity import MB, TooLargeError
+from cellsleuth.server.capacity import MB, TooLargeError, no_room
 
 ROLES = {
     "file": "A drive log (CSV, xlsx or Parquet) or a question, in place of text.",
@@ -24,9 +24,6 @@ ROLES = {
     "config": "The cells' handover and PDCCH settings.",
     "signaling": "A table of signalling events.",
 }
-
-# The readers' advice names the command line's options.
-_FIELDS = {"--column": "columns", "--threshold": "threshold_mbps", "--date-order": "date_order"}
 
 
 class Reading(BaseModel):
@@ -59,17 +56,26 @@ def read_sent(reading: Reading, files: Mapping[str, Sent], target_mbps: float | 
         raise TooLargeError(f"The text is over the limit of {MAX_QUESTION_MB} MB. Send a file.")
     if "file" not in files and not is_question(text):
         files = {**files, "file": Sent("text", BytesIO(text.encode()))}
+    try:
+        return _read_copies(reading, text, files, reading.threshold_mbps or target_mbps)
+    except OSError as error:
+        raise no_room(error) from error
+
+
+def _read_copies(
+    reading: Reading, text: str, files: Mapping[str, Sent], target: float | None
+) -> Scenario:
     with TemporaryDirectory(prefix="cellsleuth-") as folder:
         paths = {role: _copied(sent, Path(folder, role)) for role, sent in files.items()}
         names = {str(paths[role]): _shown(sent.name) for role, sent in files.items()}
         source = paths.pop("file", text)
-        target = reading.threshold_mbps or target_mbps
         try:
             scenario = read_scenario(source, target, paths, _columns(reading), reading.date_order)
         except InputError as error:
-            words = names | _FIELDS
-            known = "|".join(map(re.escape, words))
-            raise InputError(re.sub(known, lambda found: words[found[0]], str(error))) from None
+            message = str(error)
+            for path, name in names.items():
+                message = message.replace(path, name)
+            raise InputError(message) from None
     return replace(scenario, source=replace(scenario.source, name=names.get(str(source), "")))
 
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 
 from cellsleuth.errors import CellsleuthError, InputError, ModelError, PromptTooLongError
-from cellsleuth.server.capacity import MB, BusyError, NotFoundError, TooLargeError, worded
+from cellsleuth.server.capacity import MB, BusyError, NotFoundError, TooLargeError, no_room, worded
 
 _STATUS = {
     NotFoundError: 404,
@@ -67,6 +67,9 @@ async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
 async def _http(request: Request, error: HTTPException) -> JSONResponse:
     if error.status_code == 413:
         return too_large(request.scope[MAX_BODY_SIZE_SCOPE_KEY])
+    # FastAPI calls an upload that it could not write to disk a fault in the body.
+    if isinstance(error.__cause__, OSError):
+        return await _ours(request, no_room(error.__cause__))
     return refuse(error.status_code, error.detail, error.headers)
 
 

@@ -73,6 +73,8 @@ class Service:
         return self.toolbox(read_sent(reading, files, self.profile.target_mbps))
 
     def toolbox(self, scenario: Scenario) -> Toolbox:
+        if self.mode == "rules":
+            return Toolbox(scenario, self.profile)
         return Toolbox(scenario, self.profile, lambda *case: self.solver()(*case))
 
     def load(self, reading: Reading, files: Mapping[str, Sent]) -> Loaded:
@@ -87,7 +89,8 @@ class Service:
         )
 
     def diagnose(self, box: Toolbox) -> Job[Progress, Diagnosis]:
-        """A scenario is diagnosed once. Asking again gives that result, with no progress."""
+        """A scenario is diagnosed once, and by the rules as it loads. Asking again gives that
+        result, with no progress."""
         workers = self.measuring if box.is_diagnosed else self.inference
         return Job(workers, lambda tell: _diagnosed(box, tell))
 

@@ -16,6 +16,8 @@ from cellsleuth.errors import InputError
 from cellsleuth.graphs.modes import Solver, diagnose_scenario, solver
 from cellsleuth.graphs.result import Diagnosis, OnCheck, Verdict
 
+_RULES = solver("rules", None, None)
+
 DropNumber = Annotated[
     int | None, Field(ge=1, description="Counts from 1, in time order. Default: the longest drop.")
 ]
@@ -69,7 +71,7 @@ class Toolbox:
     scenario: Scenario
     profile: Profile
     solve: Solver | None = None
-    """For `diagnosis`. None is the rules."""
+    """For `diagnose`. None is the rules."""
 
     _findings: _Once = field(default_factory=_Once, init=False, repr=False, compare=False)
     _diagnosis: _Once = field(default_factory=_Once, init=False, repr=False, compare=False)
@@ -77,16 +79,11 @@ class Toolbox:
     @property
     def findings(self) -> Diagnosis:
         """The chain's own verdicts, which every mode but plain ends with."""
-        rules = solver("rules", None, None)
-        return self._findings.get(lambda: diagnose_scenario(self.scenario, rules, self.profile))
-
-    @property
-    def diagnosis(self) -> Diagnosis:
-        return self.diagnose()
+        return self._findings.get(lambda: diagnose_scenario(self.scenario, _RULES, self.profile))
 
     @property
     def is_diagnosed(self) -> bool:
-        return self._diagnosis.kept is not None
+        return self._solved.kept is not None
 
     def diagnose(
         self,
@@ -94,9 +91,8 @@ class Toolbox:
         progress: Callable[[Sequence[Chain]], Iterable[Chain]] = iter,
     ) -> Diagnosis:
         """Only the first call runs the solver, so only that call sees progress."""
-        if (solve := self.solve) is None:
-            return self.findings
-        return self._diagnosis.get(
+        solve = self.solve or _RULES
+        return self._solved.get(
             lambda: diagnose_scenario(self.scenario, solve, self.profile, on_check, progress)
         )
 
@@ -125,6 +121,10 @@ class Toolbox:
         spans = (verdict.drop.rows for verdict in self.findings.drops)
         apart = [int(max(span[0] - rows[-1], rows[0] - span[-1], 0)) for span in spans]
         return 1 + apart.index(min(apart)), min(apart)
+
+    @property
+    def _solved(self) -> _Once:
+        return self._diagnosis if self.solve else self._findings
 
     @cached_property
     def _targeted(self) -> Scenario:

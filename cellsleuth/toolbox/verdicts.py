@@ -10,11 +10,11 @@ from cellsleuth.causes import changes
 from cellsleuth.causes.catalogue import BY_NAME, Cause
 from cellsleuth.causes.chain import Check, build_chain
 from cellsleuth.causes.explain import confidence, sentence
-from cellsleuth.drive.values import rate
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.result import Verdict
 from cellsleuth.graphs.rules import decide
 from cellsleuth.report.summary import ranked_losses
+from cellsleuth.report.terminal import extent, labelled_cause
 from cellsleuth.toolbox.box import Answer, DropNumber, Subject, Toolbox
 from cellsleuth.toolbox.lookups import Time, rows_at
 from cellsleuth.tools.declare import Pci
@@ -39,7 +39,7 @@ First = Annotated[int, Field(ge=1, description=f"The first of the {PAGE} drops t
 
 def diagnose(box: Toolbox, first: First = 1) -> Answer:
     """Every drop with its root cause, and the time lost to each cause."""
-    diagnosis = box.diagnosis
+    diagnosis = box.diagnose()
     count, lost = len(diagnosis.drops), ranked_losses([diagnosis])["cause"]
     listed = list(enumerate(diagnosis.drops, start=1))[first - 1 : first - 1 + PAGE]
     lines = [f"{count} drop{'s' * (count != 1)} below {diagnosis.threshold_mbps:g} Mbps."]
@@ -177,13 +177,7 @@ def _title(cause: str) -> str:
 
 
 def _headline(verdict: Verdict) -> str:
-    drop = verdict.drop
-    on = f" on {drop.cell}" if drop.cell else ""
-    label = f" ({verdict.label})" if verdict.cause in BY_NAME else ""
-    return (
-        f"{drop.start:%H:%M:%S}, {round(drop.seconds, 1):g} s at {rate(drop.mean_mbps)} Mbps{on}: "
-        f"{_title(verdict.cause)}{label}."
-    )
+    return f"{extent(verdict.drop)}: {labelled_cause(verdict)}."
 
 
 def _reasons(subject: Subject) -> list[str]:
