@@ -1,20 +1,22 @@
 """A model on disk: a Hugging Face folder, or a PEFT adapter and the base that it names."""
 
 import json
-import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cellsleuth.agent.template import TOOL_TEMPLATE
-from cellsleuth.errors import ModelError
+from cellsleuth.errors import CellsleuthError, ModelError
 
 SHIPPED_ADAPTER = Path(__file__).with_name("adapter")
 CARD = "cellsleuth.json"
 CARD_VERSION = 1
 
 _REQUIRED = "config.json", "tokenizer.json", "tokenizer_config.json"
-_DOWNLOADED = [*_REQUIRED, "generation_config.json", "chat_template.jinja", "model*.safetensors*"]
+_OPTIONAL = "generation_config.json", "chat_template.jinja", "model.safetensors.index.json"
+_FIRST_RUN = "The first run needs huggingface.co. Check the connection, or use --mode rules."
 
 
 @dataclass(frozen=True)
@@ -81,29 +83,58 @@ def open_checkpoint(folder: Path) -> Checkpoint:
     return checkpoint
 
 
-def base_folder(name: str, revision: str | None) -> Path:
+def base_folder(name: str, revision: str | None, remedy: str = _FIRST_RUN) -> Path:
     """A local folder, or a hub model. Once that is cached, no connection is made."""
     if Path(name).is_dir():
         return Path(name)
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
 
-    try:
+    with downloading(f"the base model {name}", ModelError, remedy):
         config = hub.try_to_load_from_cache(name, "config.json", revision=revision)
         if isinstance(config, str) and not Checkpoint(Path(config).parent).missing_files:
             return Path(config).parent
-        # A download retries noisily for half a minute, so first ask once if the hub is there.
-        hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json", revision=revision), timeout=30)
-        folder = Path(hub.snapshot_download(name, revision=revision, allow_patterns=_DOWNLOADED))
-        # Offline, the hub client hands back whatever part of the model it has.
-        if Checkpoint(folder).missing_files:
-            raise FileNotFoundError("the download is incomplete")
-    except Exception as error:  # The hub client lets its HTTP library's errors through.
-        raise ModelError(
-            f"Cannot download the base model {name} ({type(error).__name__}). The first run needs "
-            "huggingface.co: check the connection, or use --mode rules, which needs no model."
-        ) from error
+        folder = [download(name, file, revision).parent for file in _REQUIRED][-1]
+        for file in hub.list_repo_files(name, revision=revision):
+            if file in _OPTIONAL:
+                download(name, file, revision)
+        # The weights come last, so a model that has them is whole.
+        for path in Checkpoint(folder).weight_files:
+            download(name, path.name, revision)
     return folder
+
+
+@contextmanager
+def downloading(what: str, failure: type[CellsleuthError], remedy: str) -> Iterator[None]:
+    """Around every request to the hub. `remedy` is for a failure that is not the disk's."""
+    from huggingface_hub import constants
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    try:
+        yield
+    except CellsleuthError:
+        raise
+    except Exception as error:  # The hub client lets its HTTP library's errors through.
+        if isinstance(error, OSError) and error.errno:
+            raise failure(
+                f"Cannot store {what} in {constants.HF_HUB_CACHE}: {error.strerror}. "
+                "Set HF_HUB_CACHE to a writable folder with free space."
+            ) from error
+        raise failure(f"Cannot download {what} ({type(error).__name__}). {remedy}") from error
+
+
+def download(repository: str, file: str, revision: str | None, kind: str = "model") -> Path:
+    """On this thread. With the hub client's pool of threads, Ctrl-C would wait for the end."""
+    import huggingface_hub as hub
+
+    # A download retries noisily for half a minute, so first ask once if the hub is there.
+    url = hub.hf_hub_url(repository, file, repo_type=kind, revision=revision)
+    etag = hub.get_hf_file_metadata(url, timeout=30).etag
+    path = Path(hub.hf_hub_download(repository, file, repo_type=kind, revision=revision))
+    # The client neither resumes nor removes what a killed download left.
+    for part in path.parents[file.count("/") + 2].glob(f"blobs/{etag}*.incomplete"):
+        with suppress(OSError):
+            part.unlink()
+    return path
 
 
 def _json(path: Path) -> dict[str, Any]:

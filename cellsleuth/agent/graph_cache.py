@@ -7,7 +7,6 @@ import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
@@ -18,7 +17,7 @@ from cellsleuth.errors import ModelError
 # Raise this when onnx_graph.py writes a different graph, so that cached ones are not used.
 _GRAPH_VERSION = 2
 _KEPT_S = 30 * 86_400
-_OURS = re.compile(r"(draft-)?[0-9a-f]{24}(-\w+)?")
+_OURS = re.compile(r"[0-9a-f]{24}")
 
 
 def cached_graph(checkpoint: Checkpoint, shape: Architecture) -> Path:
@@ -28,29 +27,41 @@ def cached_graph(checkpoint: Checkpoint, shape: Architecture) -> Path:
         with suppress(OSError):
             os.utime(graph.parent)
         return graph
-    from cellsleuth.agent.onnx_graph import write_graph
-    from cellsleuth.agent.weights import Weights, readable
+    from filelock import FileLock
 
     try:
         root.mkdir(parents=True, exist_ok=True)
         _remove_unused(root)
-        with TemporaryDirectory(dir=root, prefix=f"draft-{graph.parent.name}-") as scratch:
-            draft = Path(scratch, "graph")
-            draft.mkdir()
-            with readable(checkpoint):
-                write_graph(shape, Weights(checkpoint), draft / graph.name)
-            (draft / "size").write_text(_size(draft))
-            if graph.parent.exists() and not _is_whole(graph):
-                shutil.rmtree(graph.parent)
-            draft.rename(graph.parent)
+        graph.parent.mkdir(exist_ok=True)
+        with FileLock(graph.with_name(".lock")):
+            # Another process may have built it while this one waited.
+            if not _is_whole(graph):
+                _build(checkpoint, shape, graph)
     except OSError as error:
-        # Another process may have finished the same graph first.
-        if not _is_whole(graph):
-            raise ModelError(
-                f"Cannot prepare the model in {root}: {error}. "
-                "Set CELLSLEUTH_CACHE to a folder with free space."
-            ) from error
+        raise ModelError(
+            f"Cannot prepare the model in {root}: {error.strerror or error}. "
+            "Set CELLSLEUTH_CACHE to a writable folder with free space."
+        ) from error
     return graph
+
+
+def _build(checkpoint: Checkpoint, shape: Architecture, graph: Path) -> None:
+    """In place, so that it replaces what a killed build left. The size is written last."""
+    from cellsleuth.agent.onnx_graph import write_graph
+    from cellsleuth.agent.weights import Weights, readable
+
+    def clear() -> None:
+        for path in (graph.with_name("size"), *graph.parent.glob("model.*")):
+            path.unlink(missing_ok=True)
+
+    clear()
+    try:
+        with readable(checkpoint):
+            write_graph(shape, Weights(checkpoint), graph)
+        graph.with_name("size").write_text(_size(graph.parent))
+    except BaseException:
+        clear()
+        raise
 
 
 def _size(folder: Path) -> str:

@@ -11,7 +11,6 @@ from cellsleuth.finetune.traces import read_traces
 def run(arguments: Namespace) -> None:
     recipe = read_recipe(arguments.config, vars(arguments))
     traces = [trace for path in arguments.traces for trace in read_traces(path)]
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # Over several GPUs the trainer would split the positions to score, as if they were a batch.
     os.environ["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
     try:

@@ -1,6 +1,5 @@
 """Downloads the files of a dataset that the user names as hf://datasets/OWNER/NAME."""
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,26 +18,21 @@ def hub_files(name: str, limit_mb: int) -> list[Path]:
     if not parts:
         raise InputError(f"{name} is not of the form hf://datasets/OWNER/NAME[@REVISION][/PATH].")
     repository, revision, within = parts.groups()
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
 
-    try:
+    from cellsleuth.agent.checkpoint import download, downloading
+
+    remedy = (
+        "Check the name and the connection. "
+        "For a gated or private dataset, accept its terms and set HF_TOKEN."
+    )
+    with downloading(name, InputError, remedy):
         info = hub.dataset_info(repository, revision=revision, files_metadata=True, timeout=30)
         sizes = {file.rfilename: file.size or 0 for file in info.siblings or []}
         chosen = _one_table(name, sizes, (within or "").strip("/"))
         if sum(sizes[file] for file in chosen) > limit_mb * 10**6:
             raise InputError(f"{name} is larger than the limit of {limit_mb} MB.")
-        return [
-            Path(hub.hf_hub_download(repository, file, repo_type="dataset", revision=info.sha))
-            for file in chosen
-        ]
-    except InputError:
-        raise
-    except Exception as error:  # The hub client lets its HTTP library's errors through.
-        raise InputError(
-            f"Cannot download {name} ({type(error).__name__}). Check the name and the connection. "
-            "For a gated or private dataset, accept its terms and set HF_TOKEN."
-        ) from error
+        return [download(repository, file, info.sha, "dataset") for file in chosen]
 
 
 def _one_table(name: str, files: Iterable[str], within: str) -> list[str]:

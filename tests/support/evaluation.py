@@ -2,17 +2,38 @@
 
 import csv
 import json
+import os
 import re
+import signal
+import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+
+import pytest
 
 from tests.support.questions import during, question
 
 FAST = question(speed=during(20, 70))
 STARVED = question(prb=during(200, 90))
 EVAL = sys.executable, "-m", "cellsleuth", "eval"
+
+
+def started(command, **options):
+    """A process that can be sent Ctrl-C. A shell's background job would pass on an ignored one."""
+    if os.name == "nt":
+        pytest.skip("sends SIGINT")
+    restore = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command, preexec_fn=restore, **options)
+
+
+def limited(size):
+    """Starts a process whose files cannot grow past a size, as on a full disk."""
+    resource = pytest.importorskip("resource")
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
+    return partial(subprocess.Popen, preexec_fn=limit)
 
 
 def write_dataset(folder, answers, name="d.jsonl"):
