@@ -122,16 +122,11 @@ def _blocks(
     start_m, taken = 0.0, list[int]()
     for index, fault in enumerate(plan):
         while True:
-            pcis = 30 * rng.integers(33, size=len(CELLS)) + rng.choice(
-                30, len(CELLS), replace=False
-            )
-            block, draw = (
-                healthy_block(index, start_m, pcis.tolist(), region, rng),
-                int(rng.integers(2**63)),
-            )
-            if set(taken[-_REUSE_BLOCKS * len(CELLS) :]).intersection(pcis.tolist()) or _low(
-                block, draw
-            ):
+            multiples = 30 * rng.integers(33, size=len(CELLS))
+            pcis = (multiples + rng.choice(30, len(CELLS), replace=False)).tolist()
+            block = healthy_block(index, start_m, pcis, region, rng)
+            draw = int(rng.integers(2**63))
+            if set(taken[-_REUSE_BLOCKS * len(CELLS) :]).intersection(pcis) or _low(block, draw):
                 continue
             if fault is None:
                 break

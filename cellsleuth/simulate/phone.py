@@ -1,7 +1,7 @@
 """What a phone measures and receives on its way through one block."""
 
 from collections.abc import Sequence
-from copy import deepcopy
+from copy import copy
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _RETURN_DB = 2
 
 def adjusted(antennas: Sequence[Antenna], changes: Sequence[Change]) -> list[Antenna]:
     """The antennas after an engineer's visit."""
-    visited = deepcopy(list(antennas))
+    visited = list(map(copy, antennas))
     for change in changes:
         for antenna in visited:
             if (antenna.settings.pci, change.setting) == (change.pci, "downtilt_deg"):
@@ -79,15 +79,17 @@ def serving_cells(rsrp_dbm: Floats, settings: Sequence[Settings]) -> Rows:
     """Event A3 among listed neighbours on one frequency, and event A2 to the narrow carrier."""
     serving = np.empty(len(rsrp_dbm), dtype=np.intp)
     current = wide = SERVING
-    for row, levels in enumerate(rsrp_dbm.tolist()):
-        own = settings[wide]
-        listed = [
+    listed = [
+        [
             cell
             for cell, other in enumerate(settings)
             if other.arfcn == own.arfcn and other.pci in (own.neighbors or ())
         ]
-        best = max(listed, key=levels.__getitem__, default=wide)
-        if levels[best] > levels[wide] + own.a3_margin_db:
+        for own in settings
+    ]
+    for row, levels in enumerate(rsrp_dbm.tolist()):
+        best = max(listed[wide], key=levels.__getitem__, default=wide)
+        if levels[best] > levels[wide] + settings[wide].a3_margin_db:
             wide = best
         leave_dbm = settings[wide].a2_threshold_dbm + _RETURN_DB * (current == LOW_BAND)
         current = serving[row] = LOW_BAND if levels[wide] < leave_dbm else wide
@@ -105,4 +107,5 @@ def _rsrp_dbm(block: Block, antennas: Sequence[Antenna], rng: np.random.Generato
     built = mean_dbm(block.antennas)
     rsrp = built + radio.shadowing_db(road_m, mast.max() + 1, rng)[:, mast] - block.blockage_db
     tied = rsrp[:, [SERVING]] - block.under_serving_db
-    return np.asarray(np.where(np.isnan(tied), rsrp, tied) + mean_dbm(antennas) - built)
+    now = built if antennas == block.antennas else mean_dbm(antennas)
+    return np.asarray(np.where(np.isnan(tied), rsrp, tied) + now - built)

@@ -76,10 +76,10 @@ def log_table(scenario: Scenario, separator: str, full: bool = True) -> str:
         }
         columns |= {"BLER (%)": log.bler_percent, "CCE Fail Rate": log.cce_failure}
     events = defaultdict(str, {event.time_s: event.name for event in scenario.events or ()})
-    rows = []
+    rows, listed = [], {name: values.tolist() for name, values in columns.items()}
     for index, time_s in enumerate(log.time_s):
         row: Row = {"Time": str(log.clock(index))}
-        row |= {name: values[index] for name, values in columns.items()}
+        row |= {name: values[index] for name, values in listed.items()}
         if full:
             row |= {"Technology": f"{log.generation[index]:g}G", "Event": events[time_s] or "-"}
         rows.append(row)
