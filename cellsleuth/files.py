@@ -4,13 +4,12 @@ import csv
 import io
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from errno import ENOSPC
 from pathlib import Path
 from uuid import uuid4
-
-from charset_normalizer import from_bytes
 
 from cellsleuth.errors import InputError
 
@@ -21,13 +20,23 @@ def read_text(path: Path, limit_mb: int) -> str:
         data = file.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit_mb} MB.")
-    decoded = from_bytes(data).best()
-    if decoded is None:
+    text = _decoded(data)
+    if text is None:
         raise InputError(f"{path} is not a text file.")
-    text = str(decoded)
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text
+
+
+def _decoded(data: bytes) -> str | None:
+    # A guess at the encoding can go wrong, so UTF-8 is not left to it. UTF-16 has NULs.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    from charset_normalizer import from_bytes
+
+    guess = from_bytes(data).best()
+    return None if guess is None else str(guess)
 
 
 @contextmanager
@@ -68,6 +77,8 @@ def check_writable(path: Path) -> None:
     with writing(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file in it.")
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is a device or a pipe. Name a file.")
         folder = next((folder for folder in path.absolute().parents if folder.exists()), path)
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(
@@ -83,12 +94,13 @@ def writing(path: Path) -> Iterator[None]:
     except OSError as error:
         remedy = "Free some space, or choose" if error.errno == ENOSPC else "Choose"
         raise InputError(
-            f"Cannot write {path}: {error.strerror}. {remedy} another place."
+            f"Cannot write {path}: {error.strerror or error}. {remedy} another place."
         ) from error
 
 
 @contextmanager
 def alone_in(folder: Path) -> Iterator[None]:
+    """For a run that can pick up what a stopped one left there."""
     from filelock import FileLock, Timeout
 
     with writing(folder):
@@ -97,24 +109,50 @@ def alone_in(folder: Path) -> Iterator[None]:
             lock = FileLock(folder / ".lock").acquire(blocking=False)
         except Timeout:
             raise InputError(f"Another run is writing to {folder}. Wait for it to end.") from None
-    with lock:
-        yield
+    try:
+        with lock:
+            yield
+    except KeyboardInterrupt as stop:
+        stop.add_note("To finish, run the same command again.")
+        raise
 
 
 @contextmanager
 def claim(folder: Path, settings: Mapping[str, object]) -> Iterator[None]:
-    """Records the settings of a run that may be resumed, and refuses to resume another's."""
+    """Records the settings of a run that may be resumed, and refuses to resume another's.
+
+    The folder goes at the end if the run has left nothing in it.
+    """
     stated, path = json.loads(json.dumps(settings, default=str)), folder / "run.json"
-    with alone_in(folder):
-        if not path.exists():
-            write_text(path, json.dumps(stated, indent=2) + "\n")
-        elif (stored := json.loads(path.read_bytes())) != stated:
-            differing = ", ".join(name for name in stated if stored.get(name) != stated[name])
-            raise InputError(
-                f"{folder} holds a run with other settings ({differing}). "
-                "Run that command again, choose another --out, or delete the folder."
-            )
-        yield
+    ours = False
+
+    def is_empty() -> bool:
+        return {left.name for left in folder.glob("*")} <= {path.name, ".lock"}
+
+    try:
+        with alone_in(folder):
+            ours = True
+            if is_empty() or not path.exists():
+                write_text(path, json.dumps(stated, indent=2) + "\n")
+            elif differing := _differing(path, stated):
+                raise InputError(
+                    f"{folder} holds a run with other settings ({', '.join(differing)}). "
+                    "Run that command again, choose another --out, or delete the folder."
+                )
+            yield
+    finally:
+        if ours and is_empty():
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _differing(path: Path, stated: Mapping[str, object]) -> list[str]:
+    try:
+        stored = dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError):
+        raise InputError(
+            f"{path} is damaged. Delete its folder, or choose another --out."
+        ) from None
+    return [name for name in stated if stored.get(name) != stated[name]]
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:

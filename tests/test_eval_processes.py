@@ -1,17 +1,23 @@
 """Real processes, stopped at a moment that the model server chooses."""
 
-import os
 import signal
 import subprocess
 import time
 from contextlib import contextmanager
-from functools import partial
 from threading import Event
 
 import pytest
 
 from tests.conftest import ROOT, require
-from tests.support.evaluation import EVAL, cases, model_server, number, predictions, write_dataset
+from tests.support.evaluation import (
+    EVAL,
+    cases,
+    model_server,
+    number,
+    predictions,
+    started,
+    write_dataset,
+)
 
 QUESTIONS = 12
 PATIENCE_S = 120
@@ -63,11 +69,7 @@ def test_a_killed_run_resumes_with_nothing_lost_or_repeated(cli, tmp_path):
 
 
 def interruptible(*arguments):
-    if os.name == "nt":
-        pytest.skip("sends SIGINT")
-    # A shell's background job would pass on an ignored SIGINT.
-    restore = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    return subprocess.Popen([*EVAL, *arguments, "--concurrency", "2"], preexec_fn=restore)
+    return started([*EVAL, *arguments, "--concurrency", "2"], stderr=subprocess.PIPE)
 
 
 def test_ctrl_c_ends_cleanly_while_threads_run_the_embedded_model(tmp_path):
@@ -75,14 +77,16 @@ def test_ctrl_c_ends_cleanly_while_threads_run_the_embedded_model(tmp_path):
     while not (tmp_path / "o" / "cases.jsonl").exists() and process.poll() is None:
         time.sleep(0.05)
     process.send_signal(signal.SIGINT)
-    assert process.wait(PATIENCE_S) == 130
+    process.communicate(timeout=PATIENCE_S)
+    assert process.returncode == 130
 
 
 def test_ctrl_c_does_not_wait_for_requests_in_flight(tmp_path):
     command = write_dataset(tmp_path, ["C7"] * QUESTIONS), "--row", "plain:m"
     with stalling_server(lambda: process.send_signal(signal.SIGINT)) as (server, _):
         process = interruptible(*command, *server, "--out", tmp_path / "o")
-        assert process.wait(PATIENCE_S / 2) == 130
+        error = process.communicate(timeout=PATIENCE_S / 2)[1]
+    assert (process.returncode, b"run the same command again" in error) == (130, True)
     assert "q6" not in [row["id"] for row in predictions(tmp_path / "o")]
 
 
@@ -93,8 +97,8 @@ def cluster():
     except ImportError:
         require(False, "the dask extra")
     loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
-    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **loopback) as started:
-        yield started
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **loopback) as running:
+        yield running
 
 
 def test_logs_diagnosed_on_a_cluster_come_back_in_order_as_they_do_locally(

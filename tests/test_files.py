@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from cellsleuth.files import read_text
 from tests.conftest import ROOT
-from tests.support.evaluation import cases, write_dataset
+from tests.support.evaluation import cases, limited, write_dataset
 
 EXAMPLES = ROOT / "examples"
 COMMANDS = {
@@ -67,16 +68,50 @@ def test_a_place_that_cannot_be_written_is_refused(cli, command):
     assert "is not a writable folder" in error
 
 
-def test_an_eval_that_runs_out_of_room_keeps_whole_cases_and_resumes(cli):
-    resource = pytest.importorskip("resource")
-    stopped = subprocess.run(
-        [sys.executable, "-m", "cellsleuth", *COMMANDS["eval"]],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000)),
-        capture_output=True,
-        text=True,
-    )
+def out_of_room(size, *command):
+    stopped = limited(size)([sys.executable, "-m", "cellsleuth", *command], stderr=subprocess.PIPE)
+    error = stopped.communicate()[1].decode()
     assert stopped.returncode == 2
-    assert "Cannot write out" in stopped.stderr
+    return error
+
+
+def test_traces_that_run_out_of_room_resume_to_the_same_file(cli):
+    command = "traces", "--style", "chat", "--count", "20", "--out"
+    assert "Cannot write out" in out_of_room(12_000, *command, "out/t")
+    assert sorted(written()) == ["cases.jsonl", "run.json", "t.cases"]
+    cli(*command, "out/t")
+    cli(*command, "whole")
+    assert (written(), Path("out/t").read_bytes()) == (["t"], Path("whole").read_bytes())
+
+
+def test_an_export_that_runs_out_of_room_leaves_nothing_even_of_a_killed_one():
+    Path("out/model.unfinished/export/adapter").mkdir(parents=True)
+    error = out_of_room(10**6, "export", "--out", "out/model")
+    assert f"Cannot write {Path('out/model')}: File too large" in error
+    assert written() == []
+
+
+@pytest.mark.parametrize("command", [["traces", "--style", "chat"], ["export"]])
+def test_a_long_run_is_refused_a_place_that_cannot_be_written(cli, command):
+    Path("out").touch()
+    assert "is not a writable folder" in cli(*command, "--out", "out/new")[2]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="makes a named pipe")
+def test_a_pipe_is_not_replaced_by_a_file(cli):
+    os.mkfifo("pipe")
+    assert "is a device or a pipe" in cli("simulate", "--out", "pipe", "--overwrite")[2]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_text_comes_back_as_it_was_written(encoding):
+    text = "Why is the throughput low?\n" * 9 + "→≥°±" * 20 * encoding.startswith("utf-8")
+    Path("q.txt").write_bytes(text.encode(encoding))
+    assert read_text(Path("q.txt"), limit_mb=1) == text
+
+
+def test_an_eval_that_runs_out_of_room_keeps_whole_cases_and_resumes(cli):
+    assert "Cannot write out" in out_of_room(12_000, *COMMANDS["eval"])
     assert 0 < len(cases(Path("out"))) < 8
     assert cli(*COMMANDS["eval"])[0] == 0
     assert len(cases(Path("out"))) == 8

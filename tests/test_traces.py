@@ -18,6 +18,7 @@ from cellsleuth.finetune.teacher import corrected, taught
 from cellsleuth.finetune.traces import read_traces
 from cellsleuth.toolbox.actions import ACTIONS
 from tests.conftest import ROOT
+from tests.support.evaluation import model_server
 from tests.support.scripted import Scripted, calls
 from tests.support.servers import canned_server
 
@@ -163,18 +164,91 @@ def test_labelled_ranges_of_a_log_give_traces(cli, tmp_path):
 
 def test_a_run_that_a_server_broke_off_asks_nothing_twice(cli, tmp_path):
     body = {"choices": [{"message": {"role": "assistant", "content": RIGHT}}]}
-    options = "--style=plain", "--count", 8, "--no-reflect", "--out", tmp_path / "t"
+    options = "--style=plain", "--count", 9, "--no-reflect", "--out", tmp_path / "t"
     with canned_server(200, body, fails_after=3) as (url, requests):
         command = "traces", *options, "--teacher", "big", "--base-url", url
         assert "resumes the run" in cli(*command)[2]
         assert "other settings (seed)" in cli(*command, "--seed", 1)[2]
         requests.clear()
-        assert "2 left out: a request failed" in cli(*command)[1]
+        assert "3 left out: a request failed" in cli(*command)[1]
         requests.clear()
         (tmp_path / "t").unlink()
-        assert "1 raw, from 8 cases" in cli(*command)[1]
-    assert len(requests) == 2
+        assert "1 raw, from 9 cases" in cli(*command)[1]
+    assert len(requests) == 3
     assert [path.name for path in tmp_path.iterdir()] == ["t"]
+
+
+def test_cases_that_always_fail_do_not_block_a_longer_run(cli, tmp_path):
+    refused = set()
+
+    def reply(request):
+        if len(refused) < 6 and len(requests) % 2:
+            refused.add(str(request))
+        return 400 if str(request) in refused else RIGHT
+
+    with model_server(reply) as (server, requests):
+        command = "traces", "--style=plain", "--no-reflect", "--teacher", "big", *server, "--out"
+        cli(*command, tmp_path / "t", "--count", 12)
+        (tmp_path / "t").unlink()
+        code, output, _ = cli(*command, tmp_path / "t", "--count", 20)
+    assert (code, len(requests)) == (0, 12 + 8 + 6)
+    assert "6 left out: a request failed" in output
+
+
+def test_a_teacher_that_never_answered_binds_nothing_and_broken_text_is_mended(cli, tmp_path):
+    with model_server(lambda r: 404 if r["model"] == "typo" else f"\ud83d {RIGHT}") as (server, _):
+        options = "--style=plain", "--no-reflect", "--count", 8, *server, "--out", tmp_path / "t"
+        assert "failures in a row" in cli("traces", *options, "--teacher", "typo")[2]
+        assert list(tmp_path.iterdir()) == []
+        cli("traces", *options, "--teacher", "big")
+    assert [trace.messages[-1]["content"] for trace in read_traces(tmp_path / "t")] == [
+        f"? {RIGHT}"
+    ]
+
+
+def test_a_call_that_is_not_valid_text_gives_no_trace(overshoot):
+    (trace,) = taught(overshoot, "tools")
+    trace.messages[2]["tool_calls"][0]["function"]["arguments"] = {"pci": "\ud83d"}
+    with pytest.raises(Rejected, match="not valid text"):
+        filters.check_text(trace)
+
+
+@pytest.mark.parametrize(
+    ("setting", "change"),
+    [
+        ("exclude", ("--seed", 1, "--out", "held.jsonl")),
+        ("dataset", ("--minutes", 10, "--faults", 20, "--cells", 200, "--out", "d.csv")),
+    ],
+)
+def test_a_run_does_not_resume_over_files_that_changed(cli, tmp_path, monkeypatch, setting, change):
+    monkeypatch.chdir(tmp_path)
+    cli("simulate", "--minutes", 10, "--faults", 20, "--out", "d.csv")
+    cli("simulate", "--seed", 2, "--out", "held.jsonl")
+    command = "traces", "d-labels.csv", "--exclude", "held.jsonl", "--balance", "--out", "t"
+    assert "keeps every finished case" in cli(*command)[1]
+    (tmp_path / "t").unlink()
+    cli("simulate", *change, "--overwrite")
+    assert f"other settings ({setting})" in cli(*command)[2]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--intent", "ignore speed"),
+        ("--targets", "t.csv"),
+        ("--candidates", 3, "--questions"),
+        ("--cause", "C1", "--style=chat"),
+        ("--teacher", "big", "--student", "base"),
+    ],
+)
+def test_an_option_that_would_change_nothing_is_refused(cli, tmp_path, options):
+    assert f"Leave out {options[0]}." in cli("traces", *options, "--out", tmp_path / "t")[2]
+
+
+def test_a_voter_that_wants_a_key_names_its_own_variable(cli, tmp_path):
+    with canned_server(401, {}) as (url, _):
+        options = "--style=plain", "--count", 1, "--voter", "second", "--voter-url", url
+        assert "CELLSLEUTH_VOTER_API_KEY" in cli("traces", *options, "--out", tmp_path / "t")[2]
 
 
 def test_the_voter_does_not_get_the_teachers_key(cli, tmp_path, monkeypatch):

@@ -23,16 +23,22 @@ _TIMEOUT = openai.Timeout(600, connect=5)
 
 
 class ServerChat(ChatOpenAI):
+    key_variable: str = KEY_VARIABLE
+
     def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
-        with _explained(str(self.openai_api_base)):
+        with _explained(str(self.openai_api_base), self.key_variable):
             result = super()._generate(*args, **kwargs)
             if not result.generations:
                 raise ValueError("it has no choices")
+        message = result.generations[0].message
+        if isinstance(message.content, str):
+            # JSON can hold half of a surrogate pair, which no file or later message takes.
+            message.content = message.content.encode(errors="replace").decode()
         return result
 
 
 def server_chat(
-    base_url: str, model: str | None, retries: int = 1, key_variable: str = KEY_VARIABLE
+    base_url: str, model: str | None, retries: int = 1, voter: bool = False
 ) -> ServerChat:
     """Without a name, the server's only model is used.
 
@@ -44,9 +50,11 @@ def server_chat(
             raise ValueError
     except ValueError:
         raise ModelError(f"{base_url} is not a URL such as http://127.0.0.1:8080/v1.") from None
+    key_variable = VOTER_KEY_VARIABLE if voter else KEY_VARIABLE
     key = os.environ.get(key_variable) or "none"
     return ServerChat(
-        model=model or _only_model(base_url, key),
+        model=model or _only_model(base_url, key, key_variable),
+        key_variable=key_variable,
         base_url=base_url,
         api_key=SecretStr(key),
         openai_proxy=None,
@@ -76,7 +84,7 @@ def _http_client(base_url: str) -> openai.DefaultHttpxClient:
     return openai.DefaultHttpxClient(trust_env=not here, event_hooks={"request": [anonymise]})
 
 
-def _only_model(base_url: str, key: str) -> str:
+def _only_model(base_url: str, key: str, key_variable: str) -> str:
     client = openai.OpenAI(
         base_url=base_url,
         api_key=key,
@@ -84,31 +92,30 @@ def _only_model(base_url: str, key: str) -> str:
         max_retries=1,
         http_client=_http_client(base_url),
     )
-    with client, _explained(base_url):
+    with client, _explained(base_url, key_variable):
         names = [model.id for model in client.models.list()]
     if len(names) != 1:
         raise ModelError(
             f"The server at {without_secrets(base_url)} has {len(names)} models. "
-            f"Name one with --model: {', '.join(names[:10])}"
+            f"Name one of them: {', '.join(names[:10])}"
         )
     return names[0]
 
 
 @contextmanager
-def _explained(base_url: str) -> Iterator[None]:
+def _explained(base_url: str, key_variable: str) -> Iterator[None]:
     server = f"The model server at {without_secrets(base_url)}"
     try:
         yield
     except openai.APIConnectionError as error:
-        raise ModelError(f"{server} does not answer. Start it, or correct --base-url.") from error
+        raise ModelError(f"{server} does not answer. Start it, or correct the URL.") from error
     except openai.AuthenticationError as error:
-        raise ModelError(f"{server} wants a valid key. Put it in {KEY_VARIABLE}.") from error
+        raise ModelError(f"{server} wants a valid key. Put it in {key_variable}.") from error
     except openai.APIStatusError as error:
         too_long = error.status_code == 400 and "context" in error.message
         kind = PromptTooLongError if too_long else ModelError
-        reason = error.message
-        for key in filter(None, map(os.environ.get, (KEY_VARIABLE, VOTER_KEY_VARIABLE))):
-            reason = reason.replace(key, "[key]")
+        key = os.environ.get(key_variable)
+        reason = error.message.replace(key, "[key]") if key else error.message
         raise kind(f"{server} refused the request: {reason[:300]}") from error
     except (openai.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
         # The clients do not validate replies, so a wrong one fails wherever it is first used.

@@ -26,8 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (CellsleuthError, OSError) as error:
         print(f"cellsleuth: {printable(str(error))}", file=sys.stderr)
         code = 2
-    except KeyboardInterrupt:
-        print("cellsleuth: interrupted", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        print("cellsleuth: interrupted", *getattr(stop, "__notes__", ()), sep=". ", file=sys.stderr)
         code = 130
         if getattr(arguments, "concurrency", 1) > 1:
             # Python's own shutdown aborts if a thread is still inside ONNX Runtime.

@@ -1,20 +1,19 @@
 """cellsleuth eval"""
 
-import sys
 from argparse import Namespace
+from collections.abc import Hashable
 from functools import partial
 
 from cellsleuth.causes.intent import with_intent
 from cellsleuth.causes.profile import load_profile
 from cellsleuth.cli import printable
 from cellsleuth.errors import InputError
-from cellsleuth.eval.answer import Job
+from cellsleuth.eval.answer import Job, answer
 from cellsleuth.eval.cluster import on_cluster
 from cellsleuth.eval.dataset import read_dataset
 from cellsleuth.eval.folder import open_folder
 from cellsleuth.eval.outputs import write_outputs
 from cellsleuth.eval.rows import Pair, Settings, plan_rows
-from cellsleuth.eval.run import Spread, run_jobs
 from cellsleuth.eval.threads import on_threads
 
 
@@ -24,27 +23,24 @@ def run(arguments: Namespace) -> None:
     rows = plan_rows(_pairs(arguments), _settings(arguments))
     for note in profile.notes:
         print(printable(note), flush=True)
-    spread: Spread = partial(on_threads, threads=arguments.concurrency)
+    spread = partial(on_threads, answer, threads=arguments.concurrency)
     if arguments.scheduler is not None:
-        spread = partial(on_cluster, scheduler=arguments.scheduler)
+        spread = partial(on_cluster, answer, scheduler=arguments.scheduler)
     with open_folder(arguments.out, items, profile, rows) as folder:
         try:
             for row in rows:
-                jobs = [
-                    Job(row, item, sample, profile, arguments.base_url)
+                jobs: dict[Hashable, Job] = {
+                    (row.name, item.id, sample): Job(row, item, sample, profile, arguments.base_url)
                     for item in items[: arguments.limit]
                     for sample in range(1 if row.mode == "rules" else arguments.samples)
-                ]
-                run_jobs(folder, jobs, spread, printable(row.name))
-        except KeyboardInterrupt:
-            print("The finished cases are kept. The same command resumes.", file=sys.stderr)
-            raise
+                }
+                folder.cases.fill(jobs, spread, printable(row.name))
         finally:
-            folder.compact()
+            folder.cases.compact()
             summary = write_outputs(folder, items)
     print(printable(f"{summary}\n\nPlots and traces: {arguments.out / 'report.html'}"))
     for row in rows:
-        cases = [case for case in folder.cases.values() if case.row == row.name]
+        cases = [case for case in folder.cases.entries.values() if case.row == row.name]
         if all(case.error for case in cases):
             raise InputError(
                 f"No question could be scored for {row.name}. {cases[0].id}: {cases[0].error}"

@@ -3,28 +3,30 @@
 import hashlib
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
 from cellsleuth.agent.models import Model, named_checkpoint, open_model, sampling
-from cellsleuth.agent.remote import KEY_VARIABLE, VOTER_KEY_VARIABLE, server_chat, without_secrets
 from cellsleuth.causes.intent import with_intent
-from cellsleuth.causes.profile import Profile, as_toml, load_profile
+from cellsleuth.causes.profile import Profile, load_profile
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import load
 from cellsleuth.drive.question import read_question
+from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.eval.attempt import RETRIES
 from cellsleuth.eval.dataset import read_dataset
+from cellsleuth.eval.folder import profile_sha256
 from cellsleuth.eval.labelled import cause_named, read_labelled
 from cellsleuth.eval.rows import fingerprint
+from cellsleuth.files import reading
 from cellsleuth.finetune import lessons
 from cellsleuth.finetune.chats import chat_trace
-from cellsleuth.finetune.course import Course, Named, write_traces
+from cellsleuth.finetune.course import Course, Named
 from cellsleuth.finetune.filters import fingerprints
-from cellsleuth.finetune.journal import journal_folder
 from cellsleuth.finetune.prompts import STRATEGIES
+from cellsleuth.finetune.run import Cases, journal_folder, write_traces
 from cellsleuth.finetune.traces import Trace
 
 DEFAULT_COUNT = 1000
@@ -33,13 +35,19 @@ VOTING_TEMPERATURE = 0.7
 
 def run(arguments: Namespace) -> None:
     profile = with_intent(load_profile(arguments.profile), arguments.intent)
-    cases = _chats(arguments) if arguments.style == "chat" else _cases(arguments, profile)
+    _check_options(arguments)
+    if arguments.style == "chat":
+        cases, settings = _chats(arguments), _settings(arguments, profile)
+    else:
+        course = _course(arguments, profile)
+        made, sources = _lessons(arguments, profile)
+        cases = {id_: partial(course.traces, make) for id_, make in made.items()}
+        settings = _settings(arguments, profile) | {
+            "dataset": [_file_sha256(path) for path in sources],
+            "exclude": hashlib.sha256(repr(sorted(course.excluded)).encode()).hexdigest(),
+        }
     traces, left_out = write_traces(
-        cases,
-        arguments.out,
-        _settings(arguments, profile),
-        arguments.balance,
-        arguments.concurrency,
+        cases, arguments.out, settings, arguments.balance, arguments.concurrency
     )
     reasons = "".join(f"\n{n} left out: {reason}." for reason, n in left_out.most_common())
     if (kept := journal_folder(arguments.out)).exists():
@@ -50,32 +58,47 @@ def run(arguments: Namespace) -> None:
     print(printable(f"{arguments.out}: {kinds}, from {len(cases)} cases.{reasons}"))
 
 
-def _chats(arguments: Namespace) -> dict[str, Callable[[], list[Trace]]]:
-    models = arguments.student, arguments.teacher, arguments.base_url
-    if any((arguments.dataset, *models, arguments.voter, arguments.voter_url)):
-        raise InputError("Chat traces come from templates, and take no dataset or model.")
+def _check_options(arguments: Namespace) -> None:
+    """An option that would change nothing is refused."""
+    chat, dataset = arguments.style == "chat", arguments.dataset
+    drops = not (dataset or arguments.questions or arguments.style == "plain")
+    models = "student", "teacher", "base_url", "voter", "voter_url"
+    for unused, names, reason in (
+        (chat, ("dataset", "questions", "candidates", *models), "Chats come from templates"),
+        (chat, ("cause", "exclude"), "Chats have no cause or drive"),
+        (arguments.student, ("teacher", "base_url"), "The chain corrects a student"),
+        (drops, ("profile", "intent"), "Without a dataset or --questions, cases have no profile"),
+        (not drops, ("candidates",), "Only simulated drops have a choice of candidates"),
+        (not dataset, ("targets",), "There is no dataset"),
+    ):
+        for name in names:
+            if unused and getattr(arguments, name):
+                option = "the dataset" if name == "dataset" else f"--{name.replace('_', '-')}"
+                raise InputError(f"{reason}. Leave out {option}.")
 
+
+def _chats(arguments: Namespace) -> Cases:
     def traces(index: int) -> list[Trace]:
         return [chat_trace(arguments.seed, index)]
 
     return {str(index): partial(traces, index) for index in range(arguments.count or DEFAULT_COUNT)}
 
 
-def _cases(arguments: Namespace, profile: Profile) -> dict[str, Callable[[], list[Trace]]]:
-    def opened(name: str | None, url: str | None, key: str = KEY_VARIABLE) -> tuple[Model, str]:
+def _course(arguments: Namespace, profile: Profile) -> Course:
+    def opened(name: str | None, url: str | None, voter: bool = False) -> tuple[Model, str]:
         if url is None:
             return open_model(name), Path(name or "").name
-        chat = server_chat(url, name, RETRIES, key)
+        from cellsleuth.agent.remote import server_chat
+
+        chat = server_chat(url, name, RETRIES, voter)
         return Model(chat), chat.model_name
 
     def drawn(model: Model, name: str, heat: float = arguments.temperature, turn: int = 0) -> Named:
         return sampling(model, heat, arguments.seed + turn, arguments.max_tokens).chat, name
 
-    if arguments.student and (arguments.teacher or arguments.base_url):
-        raise InputError("The chain corrects a student. Leave out --teacher and --base-url.")
     teacher, voter = (arguments.teacher, arguments.base_url), (arguments.voter, arguments.voter_url)
-    voting = [opened(*voter, VOTER_KEY_VARIABLE)] * arguments.votes if any(voter) else []
-    course = Course(
+    voting = [opened(*voter, voter=True)] * arguments.votes if any(voter) else []
+    return Course(
         arguments.style,
         student=drawn(*opened(arguments.student, None)) if arguments.student else None,
         teacher=drawn(*opened(*teacher)) if any(teacher) else None,
@@ -83,35 +106,52 @@ def _cases(arguments: Namespace, profile: Profile) -> dict[str, Callable[[], lis
         reflects=arguments.reflect,
         voters=[drawn(*one, VOTING_TEMPERATURE, turn)[0] for turn, one in enumerate(voting)],
         causes=frozenset(map(cause_named, arguments.cause)),
-        excluded=frozenset(
-            mark
-            for path in arguments.exclude
-            for item in read_dataset(path)
-            for mark in fingerprints(read_question(item.question, profile.target_mbps))
-        ),
+        excluded=frozenset(_excluded(arguments.exclude, profile)),
     )
-    return {id_: partial(course.traces, make) for id_, make in _lessons(arguments, profile).items()}
 
 
-def _lessons(arguments: Namespace, profile: Profile) -> lessons.Lessons:
+def _excluded(datasets: Iterable[str], profile: Profile) -> Iterator[bytes]:
+    for dataset in datasets:
+        for item in read_dataset(dataset):
+            try:
+                yield from fingerprints(read_question(item.question, profile.target_mbps))
+            except InputError as error:
+                raise InputError(f"{dataset}, question {item.id}: {error}") from None
+
+
+def _lessons(arguments: Namespace, profile: Profile) -> tuple[lessons.Lessons, list[Path]]:
+    """And the files that they were read from."""
     if dataset := arguments.dataset:
-        cases, _ = read_labelled(dataset, arguments.targets, partial(load, arguments, profile))
-        return lessons.labelled_lessons(dataset.name, cases[: arguments.count], profile)
+        sources = [dataset]
+
+        def noted(source: Path | str, *tables: Path | None) -> Scenario:
+            sources.extend(path for path in (source, *tables) if isinstance(path, Path))
+            return load(arguments, profile, source, *tables)
+
+        cases, _ = read_labelled(dataset, arguments.targets, noted)
+        return lessons.labelled_lessons(dataset.name, cases[: arguments.count], profile), sources
     count = arguments.count or DEFAULT_COUNT
     if arguments.questions or arguments.style == "plain":
-        return lessons.simulated_questions(arguments.seed, count, profile)
-    return lessons.simulated_drops(arguments.seed, count, arguments.candidates)
+        return lessons.simulated_questions(arguments.seed, count, profile), []
+    return lessons.simulated_drops(arguments.seed, count, arguments.candidates), []
 
 
 def _settings(arguments: Namespace, profile: Profile) -> dict[str, object]:
-    """All that changes a case's outcome. More cases may be added to a run."""
+    """All that changes a case's outcome, with files by content. More cases may be added."""
     free = "out", "count", "balance", "concurrency"
     settings = {name: value for name, value in vars(arguments).items() if name not in free}
-    for name, value in settings.items():
-        if name.endswith("url") and value:
-            settings[name] = without_secrets(value)
-        elif name in ("dataset", "targets") and value:
-            settings[name] = hashlib.sha256(value.read_bytes()).hexdigest()
-        elif name == "student" and value:
-            settings[name] = fingerprint(named_checkpoint(value))
-    return settings | {"profile": hashlib.sha256(as_toml(profile).encode()).hexdigest()}
+    for name in ("targets", "columns"):
+        settings[name] = settings[name] and _file_sha256(settings[name])
+    for model, url in (("student", ""), ("teacher", "base_url"), ("voter", "voter_url")):
+        if settings.get(url):
+            from cellsleuth.agent.remote import without_secrets
+
+            settings[url] = without_secrets(settings[url])
+        elif settings[model]:
+            settings[model] = fingerprint(named_checkpoint(settings[model]))
+    return settings | {"profile": profile_sha256(profile)}
+
+
+def _file_sha256(path: Path) -> str:
+    with reading(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

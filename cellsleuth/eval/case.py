@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-Key = tuple[str, str, int]
-"""The row, the question's ID and the sample."""
+from cellsleuth.eval.journal import Entry
 
 
 class Offer(BaseModel, frozen=True):
@@ -27,7 +26,7 @@ class Effort(BaseModel, frozen=True):
     failed_calls: int = 0
 
 
-class Case(BaseModel, frozen=True):
+class Case(Entry, frozen=True):
     row: str
     id: str
     sample: int
@@ -41,16 +40,14 @@ class Case(BaseModel, frozen=True):
     first_cause: str | None = None
     decided_by: str | None = None
     confidence: float | None = None
-    error: str | None = None
-    request_failed: bool = False
     seconds: float = 0
     effort: Effort = Effort()
-    offers: dict[str, Offer] = {}
+    offers: dict[str, Offer] = Field(default_factory=dict)
     question: str = ""
-    trace: list[dict[str, Any]] = []
+    trace: list[dict[str, Any]] = Field(default_factory=list)
     """The conversation, in chat format."""
     explanation: str = ""
 
     @property
-    def key(self) -> Key:
+    def key(self) -> tuple[str, str, int]:
         return self.row, self.id, self.sample

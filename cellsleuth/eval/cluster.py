@@ -35,7 +35,9 @@ def on_cluster(work: Callable[[T], R], inputs: Sequence[T], scheduler: str) -> G
         from distributed import Client, KilledWorker, as_completed
         from distributed.client import FutureCancelledError
     except ImportError:
-        raise InputError('--scheduler needs Dask: pip install "cellsleuth[dask]".') from None
+        raise InputError(
+            '--scheduler needs Dask. In the clone, run: pip install ".[dask]"'
+        ) from None
     if not inputs:
         return
     try:

@@ -1,20 +1,20 @@
 """A run's folder: its settings in run.json, and a line of cases.jsonl for each finished case."""
 
 import hashlib
-import json
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from cellsleuth.causes.profile import Profile, as_toml
 from cellsleuth.errors import InputError
-from cellsleuth.eval.case import Case, Key
+from cellsleuth.eval.case import Case
 from cellsleuth.eval.dataset import Item
+from cellsleuth.eval.journal import Journal
 from cellsleuth.eval.rows import Row
-from cellsleuth.files import alone_in, check_writable, write_text, writing
+from cellsleuth.files import alone_in, check_writable, write_text
 
 RUN_VERSION = 2
 _RESULTS = "cases.jsonl", "predictions.csv", "metrics.json", "report.html", "submissions"
@@ -29,27 +29,11 @@ class Run(BaseModel, frozen=True):
     rows: list[Row]
 
 
+@dataclass(frozen=True)
 class Folder:
-    def __init__(self, path: Path, run: Run) -> None:
-        self.path, self.run = path, run
-        self._file = path / "cases.jsonl"
-        self.cases = _read_cases(self._file)
-
-    def add(self, case: Case) -> None:
-        whole = self._file.stat().st_size if self._file.exists() else 0
-        with writing(self._file):
-            try:
-                with self._file.open("ab") as file:
-                    file.write(_line(case).encode())
-            except OSError:
-                # A full disk takes part of a line.
-                os.truncate(self._file, whole)
-                raise
-        self.cases[case.key] = case
-
-    def compact(self) -> None:
-        """Drops the errors that a later line replaced."""
-        write_text(self._file, "".join(map(_line, self.cases.values())))
+    path: Path
+    run: Run
+    cases: Journal[Case]
 
 
 @contextmanager
@@ -61,16 +45,21 @@ def open_folder(
     run = Run(
         version=RUN_VERSION,
         dataset_sha256=hashlib.sha256(ascii(questions).encode()).hexdigest(),
-        profile_sha256=hashlib.sha256(as_toml(profile).encode()).hexdigest(),
+        profile_sha256=profile_sha256(profile),
         rows=list(rows),
     )
     check_writable(path / "run.json")
     with alone_in(path):
-        folder = Folder(path, run)
-        if stored := _stored_run(path):
-            folder.run = _merged(path, stored, run, folder)
-        write_text(path / "run.json", folder.run.model_dump_json(indent=2) + "\n")
-        yield folder
+        stored = _stored_run(path)
+        cases = Journal(path / "cases.jsonl", Case)
+        if stored:
+            run = _merged(path, stored, run, cases)
+        write_text(path / "run.json", run.model_dump_json(indent=2) + "\n")
+        yield Folder(path, run, cases)
+
+
+def profile_sha256(profile: Profile) -> str:
+    return hashlib.sha256(as_toml(profile).encode()).hexdigest()
 
 
 def _stored_run(path: Path) -> Run | None:
@@ -88,9 +77,9 @@ def _stored_run(path: Path) -> Run | None:
     return run
 
 
-def _merged(path: Path, stored: Run, run: Run, folder: Folder) -> Run:
+def _merged(path: Path, stored: Run, run: Run, cases: Journal[Case]) -> Run:
     """Settings that never gave an answer, such as a mistyped model name, bind nothing."""
-    answered = {case.row for case in folder.cases.values() if not case.error}
+    answered = {case.row for case in cases.entries.values() if not case.error}
     for what, same in (
         ("other questions or answers", stored.dataset_sha256 == run.dataset_sha256),
         ("another profile or intent", stored.profile_sha256 == run.profile_sha256),
@@ -106,8 +95,7 @@ def _merged(path: Path, stored: Run, run: Run, folder: Folder) -> Run:
                 f"{'; '.join(sorted(changes))}. "
                 "Name a new row with --row NAME=MODE:MODEL, or choose another --out."
             )
-    folder.cases = {key: case for key, case in folder.cases.items() if case.row in answered}
-    folder.compact()
+    cases.compact(lambda case: case.row in answered)
     return run.model_copy(update={"rows": list(rows.values())})
 
 
@@ -115,27 +103,3 @@ def _change(setting: str, was: object, now: object) -> str:
     if setting == "weights_sha256":
         return "the model's files differ"
     return f"{setting} was {was}, and is now {now}"
-
-
-def _line(case: Case) -> str:
-    # Unlike pydantic's writer, this one takes whatever text a server sends.
-    return json.dumps(case.model_dump(), separators=(",", ":")) + "\n"
-
-
-def _read_cases(path: Path) -> dict[Key, Case]:
-    cases: dict[Key, Case] = {}
-    if not path.exists():
-        return cases
-    with path.open("rb") as file:
-        for number, line in enumerate(file, start=1):
-            try:
-                case = Case.model_validate(json.loads(line))
-            except ValueError:
-                # A kill can cut the last line short. That case is answered again.
-                if not line.endswith(b"\n"):
-                    break
-                raise InputError(
-                    f"Line {number} of {path} is not a case. Delete it, or choose another --out."
-                ) from None
-            cases[case.key] = case
-    return cases

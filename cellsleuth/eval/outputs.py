@@ -27,7 +27,7 @@ _COLUMNS = (
 def write_outputs(folder: Folder, items: Sequence[Item]) -> str:
     """Returns the summary for the terminal."""
     place = {item.id: index for index, item in enumerate(items)}
-    cases = sorted(folder.cases.values(), key=lambda case: (place[case.id], case.sample))
+    cases = sorted(folder.cases.entries.values(), key=lambda case: (place[case.id], case.sample))
     rows = [Results(row, [c for c in cases if c.row == row.name]) for row in folder.run.rows]
     rows = [results for results in rows if results.cases]
     scores = list(map(score, rows))

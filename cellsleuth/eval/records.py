@@ -9,7 +9,7 @@ from pathlib import Path
 from cellsleuth.drive.values import SEPARATORS
 from cellsleuth.errors import InputError
 from cellsleuth.eval import hub
-from cellsleuth.files import read_text
+from cellsleuth.files import read_text, reading
 
 MAX_DATASET_MB = 200
 MAX_RECORDS = 400_000
@@ -61,7 +61,8 @@ def _text(value: object) -> str:
 def _rows(path: Path, wanted: tuple[str, ...]) -> list[dict[str, object]]:
     suffix = path.suffix.lower()
     if suffix == ".parquet":
-        return _parquet_rows(path)
+        with reading(path):
+            return _parquet_rows(path)
     text = read_text(path, MAX_DATASET_MB).strip()
     return _json_rows(text) if suffix in (".json", ".jsonl") else _csv_rows(text, wanted)
 

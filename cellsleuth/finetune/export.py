@@ -2,7 +2,6 @@
 
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from safetensors import safe_open
 from safetensors.numpy import save
@@ -10,7 +9,7 @@ from safetensors.numpy import save
 from cellsleuth.agent.checkpoint import CARD, Checkpoint
 from cellsleuth.agent.weights import ADAPTER_WEIGHTS, Weights, readable
 from cellsleuth.errors import InputError
-from cellsleuth.files import write_text, writing
+from cellsleuth.files import check_writable, claim, writing
 from cellsleuth.finetune.gguf_file import can_write_gguf, write_gguf
 
 _OF_ADAPTER = "adapter_config.json", ADAPTER_WEIGHTS, CARD
@@ -48,20 +47,31 @@ def export(checkpoint: Checkpoint, out: Path) -> None:
         raise InputError(f"{checkpoint.base} is not an adapter. Name a folder that train wrote.")
     if out.exists():
         raise InputError(f"{out} exists. Delete it, or choose another --out.")
-    with writing(out):
-        out.parent.mkdir(parents=True, exist_ok=True)
-    with writing(out), TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
-        draft = Path(scratch, "export")
-        for folder, names in ((draft / "adapter", _OF_ADAPTER), (draft / "merged", _OF_MODEL)):
-            write_text(folder / "chat_template.jinja", checkpoint.chat_template)
-            write_text(folder / "README.md", _readme(checkpoint))
-            for source in filter(Path.exists, map(checkpoint.file, names)):
-                shutil.copyfile(source, folder / source.name)
-        with readable(checkpoint):
-            _write_merged(checkpoint, draft / "merged")
-        if can_write_gguf(checkpoint):
-            write_gguf(checkpoint, draft / "model.gguf")
-        draft.rename(out)
+    check_writable(out)
+    # Always the same name, so that the next run clears what a killed one left.
+    work = out.with_name(f"{out.name}.unfinished")
+    draft = work / "export"
+    with claim(work, {}), writing(out):
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            _write(checkpoint, draft)
+            draft.rename(out)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _write(checkpoint: Checkpoint, draft: Path) -> None:
+    texts = {"chat_template.jinja": checkpoint.chat_template, "README.md": _readme(checkpoint)}
+    for folder, names in ((draft / "adapter", _OF_ADAPTER), (draft / "merged", _OF_MODEL)):
+        folder.mkdir(parents=True)
+        for name, text in texts.items():
+            (folder / name).write_bytes(text.encode())
+        for source in filter(Path.exists, map(checkpoint.file, names)):
+            shutil.copyfile(source, folder / source.name)
+    with readable(checkpoint):
+        _write_merged(checkpoint, draft / "merged")
+    if can_write_gguf(checkpoint):
+        write_gguf(checkpoint, draft / "model.gguf")
 
 
 def _write_merged(checkpoint: Checkpoint, folder: Path) -> None:

@@ -30,6 +30,14 @@ def vote(lesson: Lesson, style: Style, voters: Sequence[BaseChatModel]) -> str:
     return f"{right}/{len(voters)}"
 
 
+def check_text(trace: Trace) -> None:
+    """A call's arguments can hold half of a surrogate pair, which no file or tokenizer takes."""
+    try:
+        trace.model_dump_json()
+    except ValueError:
+        raise Rejected("it is not valid text") from None
+
+
 def check_answer_leak(trace: Trace) -> None:
     """A student must not learn to copy the answer, or to lean on feedback that it will not get."""
     final = trace.messages[-1]["content"]

@@ -1,6 +1,7 @@
 """Writes a checkpoint, with its adapter merged, in llama.cpp's format with 8-bit weights."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 
 import gguf
@@ -40,10 +41,10 @@ def write_gguf(checkpoint: Checkpoint, path: Path) -> None:
             in_blocks = tensor.ndim > 1 and tensor.shape[1] % _BLOCK == 0
             form = gguf.GGMLQuantizationType["Q8_0" if in_blocks else "F32"]
             writer.add_tensor(new_name, gguf.quantize(tensor, form), raw_dtype=form)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    with closing(writer):
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
 
 
 def _add_shape(writer: gguf.GGUFWriter, shape: Architecture, width: int, inner: int) -> None:

@@ -17,7 +17,7 @@ from cellsleuth.agent.weights import ADAPTER_WEIGHTS
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.errors import InputError
 from cellsleuth.eval.rows import fingerprint
-from cellsleuth.files import claim, write_files
+from cellsleuth.files import check_writable, claim, write_files
 from cellsleuth.finetune.examples import as_examples
 from cellsleuth.finetune.losses import Losses, losses_svg
 from cellsleuth.finetune.recipe import Recipe
@@ -33,6 +33,7 @@ def train(traces: list[Trace], out: Path, recipe: Recipe) -> Losses:
     work = out / "unfinished"
     if (out / ADAPTER_WEIGHTS).exists() or (any(out.glob("*")) and not work.exists()):
         raise InputError(f"{out} is not empty. Choose another --out.")
+    check_writable(out / ADAPTER_WEIGHTS)
     origin, base = _origin(recipe.model)
     taught, held_out = split(traces[: recipe.max_traces], recipe)
     examples, checks = (as_examples(t, origin, recipe.response_only) for t in (taught, held_out))
@@ -41,17 +42,17 @@ def train(traces: list[Trace], out: Path, recipe: Recipe) -> Losses:
     with claim(work, {"traces": digest, **settings}):
         model = trainable(origin, recipe)
         losses = fit(model, origin, examples, checks, recipe, work)
-    record = {
-        "traces": Counter(trace.kind for trace in taught),
-        "sources": sorted({trace.provenance.source for trace in taught}),
-        "tokens": sum(len(example["input_ids"]) for example in examples),
-        **recipe.model_dump(include={"learning_rate", "epochs", "batch_size", "seed"}),
-        "validation_loss": losses.validation[max(losses.validation)] if held_out else None,
-    }
-    files = {"loss.svg": losses_svg(losses), CARD: _card(origin, taught, record)}
-    write_files(
-        {out / name: data for name, data in (files | _adapter(model, origin, base)).items()}
-    )
+        record = {
+            "traces": Counter(trace.kind for trace in taught),
+            "sources": sorted({trace.provenance.source for trace in taught}),
+            "tokens": sum(len(example["input_ids"]) for example in examples),
+            **recipe.model_dump(include={"learning_rate", "epochs", "batch_size", "seed"}),
+            "validation_loss": losses.validation[max(losses.validation)] if held_out else None,
+        }
+        files = {"loss.svg": losses_svg(losses), CARD: _card(origin, taught, record)}
+        write_files(
+            {out / name: data for name, data in (files | _adapter(model, origin, base)).items()}
+        )
     shutil.rmtree(work)
     return losses
 
@@ -71,7 +72,8 @@ def _origin(model: str | None) -> tuple[Checkpoint, dict[str, str | None]]:
     if model and (Path(model).exists() or model.count("/") != 1 or Path(model).parent.exists()):
         local = {"base_model_name_or_path": str(Path(model).resolve()), "revision": None}
         return open_checkpoint(Path(model)), local
-    folder = base_folder(model or BASE_MODEL, None if model else BASE_REVISION)
+    remedy = "Check the name and the connection, and that the model has safetensors weights."
+    folder = base_folder(model or BASE_MODEL, None if model else BASE_REVISION, remedy)
     # The hub's cache names a model's folder by its commit.
     return Checkpoint(folder), {
         "base_model_name_or_path": model or BASE_MODEL,

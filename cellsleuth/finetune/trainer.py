@@ -1,5 +1,6 @@
 """trl's trainer, set up for short traces on a CPU or on CUDA."""
 
+import shutil
 import sys
 from contextlib import redirect_stdout, suppress
 from math import ceil
@@ -53,6 +54,10 @@ class AnswerTrainer(SFTTrainer):
                 f"Cannot save a checkpoint in {self.args.output_dir}: {error}. "
                 "Free some space. The same command resumes the run."
             ) from error
+        finally:
+            folder = Path(str(self.args.output_dir), f"checkpoint-{self.state.global_step}")
+            if not _is_whole(folder):
+                shutil.rmtree(folder, ignore_errors=True)
 
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         """A checkpoint needs none."""
@@ -141,9 +146,13 @@ def fit(
 
 
 def _last_whole_checkpoint(work: Path) -> str | None:
+    folders = sorted(work.glob("checkpoint-*"), key=lambda f: -int(f.name.split("-")[1]))
+    return next(map(str, filter(_is_whole, folders)), None)
+
+
+def _is_whole(checkpoint: Path) -> bool:
     """The trainer writes its state last, so a checkpoint that has it was not cut short."""
-    for folder in sorted(work.glob("checkpoint-*"), key=lambda f: -int(f.name.split("-")[1])):
-        with suppress(OSError, ValueError):
-            TrainerState.load_from_json(str(folder / "trainer_state.json"))
-            return str(folder)
-    return None
+    with suppress(OSError, ValueError):
+        TrainerState.load_from_json(str(checkpoint / "trainer_state.json"))
+        return True
+    return False
