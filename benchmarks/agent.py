@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import psutil
+
 import cellsleuth
 from benchmarks.inputs import Inputs
 from benchmarks.servers import serving
@@ -70,21 +72,28 @@ def many_questions(inputs: Inputs) -> Iterator[Row]:
 
 def concurrent_http(inputs: Inputs) -> Iterator[Row]:
     size = BATCH * (REPEATS + 1)
-    questions = inputs.questions(2 * size)
+    questions = inputs.questions(2 * size + BATCH)
     with serving() as client:
 
         def ask(text: str) -> None:
             client.post("/diagnose", files={"text": (None, text)}).raise_for_status()
 
         with ThreadPoolExecutor(8) as pool:
-            yield compare(
-                "HTTP, agent, eight at a time, each",
+            together, alone = medians(
                 in_turns(questions[:size], lambda share: list(pool.map(ask, share))),
-                "One at a time",
-                in_turns(questions[size:], lambda share: list(map(ask, share))),
-                at_most=1 / 1.5,
+                in_turns(questions[size:-BATCH], lambda share: list(map(ask, share))),
                 per=BATCH,
             )
+        before_s = _children_cpu_s()
+        list(map(ask, questions[-BATCH:]))
+        least = (_children_cpu_s() - before_s) / BATCH / (psutil.cpu_count() or 1)
+    yield Row("HTTP, agent, eight at a time, each", together, "One at a time", alone, 1 / 1.5)
+    yield Row("One's CPU time, spread over every core", least, "One at a time", alone)
+
+
+def _children_cpu_s() -> float:
+    times = [child.cpu_times() for child in psutil.Process().children(recursive=True)]
+    return sum(spent.user + spent.system for spent in times)
 
 
 def chat(inputs: Inputs) -> Iterator[Row]:

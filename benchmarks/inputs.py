@@ -1,6 +1,7 @@
 """The benchmarks' inputs, simulated from one seed and written when they are first asked for."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -63,17 +64,21 @@ class Inputs:
         log, table = self.folder / f"log-{rows}.csv", self.folder / f"cells-{rows}.csv"
         table.write_text(cell_table(scenario, ","), encoding="utf-8")
         header, *lines = re.sub(r",-(?=[,\n])", ",", log_table(scenario, ",")).splitlines()
-        own = header.count(",")
-        others = range(EXPORT_COLUMNS - 1 - own)
-        rng = np.random.default_rng(self.seed)
-        fillers = [
-            "," * own
-            + "".join(f",{rng.normal(50, 30):.2f}" if rng.random() < 0.2 else "," for _ in others)
-            for _ in range(EXPORT_HZ - 1)
-        ]
+        names, rng = header.split(","), np.random.default_rng(self.seed)
+        # The time comes first. The other measurements lie anywhere among the unknown columns.
+        places = {0, *(1 + rng.choice(EXPORT_COLUMNS - 1, len(names) - 1, replace=False)).tolist()}
+
+        def layout(other: Callable[[int], str]) -> str:
+            return ",".join("{}" if i in places else other(i) for i in range(EXPORT_COLUMNS)) + "\n"
+
+        def sparse(_: int) -> str:
+            return f"{rng.normal(50, 30):.2f}" if rng.random() < 0.2 else ""
+
+        measured, blanks = layout(lambda _: ""), [""] * len(names)
+        fillers = [layout(sparse).format(*blanks) for _ in range(EXPORT_HZ - 1)]
         with log.open("w", encoding="utf-8") as file:
-            file.write(header + "".join(f",Other {number}" for number in others) + "\n")
+            file.write(layout("Other {}".format).format(*names))
             for line in lines:
-                file.write(line + "," * len(others) + "\n")
-                file.writelines(f"{line[:19]}.{i}{rest}\n" for i, rest in enumerate(fillers, 1))
+                file.write(measured.format(*line.split(",")))
+                file.writelines(f"{line[:19]}.{i}{rest}" for i, rest in enumerate(fillers, 1))
         return Export(f"{rows:,} rows", log, table)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import cellsleuth
 from cellsleuth.drive.geometry import distance_m
+from cellsleuth.drive.network import Cell, Network
 from cellsleuth.report.document import as_json
 from cellsleuth.simulate.drives import simulate
 from cellsleuth.simulate.write import CLASSIC, as_question
@@ -24,6 +25,20 @@ def test_distance_matches_the_geodesic(longitude, latitude, bearing, metres):
     end = Geodesic.WGS84.Direct(latitude, longitude, bearing, metres)
     measured = distance_m(longitude, latitude, end["lon2"], end["lat2"])
     assert measured == pytest.approx(metres, rel=0.006, abs=0.01)
+
+
+@seeded
+@given(longitudes, latitudes, st.floats(0, 360), st.integers(0, 20), st.randoms())
+def test_a_pci_means_its_nearest_cell_within_reach(longitude, latitude, bearing, first_km, random):
+    def cell(km):
+        end = Geodesic.WGS84.Direct(latitude, longitude, bearing + 70 * km, 1000 * km + 500)
+        return Cell(7, f"{km} km", end["lon2"], end["lat2"])
+
+    cells = [Cell(7, "not surveyed"), *map(cell, range(first_km, 30))]
+    network = Network(random.sample(cells, len(cells)), ())
+    found = network.cell(7, longitude, latitude, np.nan)
+    assert found == (cells[1] if first_km < 15 else None)
+    assert network.pcis_within(10_000, longitude, latitude) == ({7} if first_km < 10 else set())
 
 
 def disguised(scenario, shift_s, longitude, latitude, random):

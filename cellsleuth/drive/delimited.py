@@ -11,7 +11,7 @@ import polars as pl
 
 from cellsleuth.errors import InputError
 
-BLOCK_BYTES = 2**23
+BLOCK_BYTES = 2**24
 _PIECE_BYTES = 2**18
 _BLOCK_VALUES = 5_000_000
 

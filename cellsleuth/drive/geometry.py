@@ -1,5 +1,7 @@
 """Distances and angles between a phone and an antenna."""
 
+from math import cos, radians, sin
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -18,6 +20,12 @@ def distance_m(
         + np.cos(north_a) * np.cos(north_b) * np.sin(east / 2) ** 2
     )
     return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(np.minimum(haversine, 1))))
+
+
+def direction(longitude: float, latitude: float) -> tuple[float, float, float]:
+    """A unit vector from the Earth's centre, for ranking many places by one matrix product."""
+    east, north = radians(longitude), radians(latitude)
+    return cos(north) * cos(east), cos(north) * sin(east), sin(north)
 
 
 def depression_deg(antenna_height_m: float, ground_distance_m: ArrayLike) -> NDArray[np.float64]:

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from math import isnan, nan, radians
+from math import acos, cos, isnan, nan
 from typing import Any
 
 import numpy as np
 
-from cellsleuth.drive.geometry import EARTH_RADIUS_M, distance_m
+from cellsleuth.drive.geometry import EARTH_RADIUS_M, direction, distance_m
 from cellsleuth.drive.log import Floats
 from cellsleuth.errors import InputError
 
@@ -53,12 +52,13 @@ class Network:
     """Networks reuse PCIs, so each look-up takes a place and a frequency, which may be NaN."""
 
     def __init__(self, cells: Sequence[Cell], settings: Sequence[Settings]) -> None:
-        self._all = _Group(cells)
+        self._cells = cells
+        self._directions = np.fromiter((direction(c.longitude, c.latitude) for c in cells), "3f8")
         self._users: dict[tuple[float, float], _Group] = {}
-        self._cells: dict[float, list[Cell]] = {}
+        self._by_pci: dict[float, list[int]] = {}
         self._settings: dict[float, list[Settings]] = {}
-        for cell in cells:
-            self._cells.setdefault(cell.pci, []).append(cell)
+        for index, cell in enumerate(cells):
+            self._by_pci.setdefault(cell.pci, []).append(index)
         for entry in settings:
             self._settings.setdefault(entry.pci, []).append(entry)
         self._arfcns = {cell.arfcn for cell in cells}
@@ -67,18 +67,20 @@ class Network:
         # A log may give the SSB's frequency where the table gives the carrier's.
         key = pci, arfcn if not isnan(arfcn) and arfcn in self._arfcns else nan
         if key not in self._users:
-            users = [cell for cell in self._cells.get(pci, []) if not differ(cell.arfcn, key[1])]
+            cells = self._cells
+            users = [i for i in self._by_pci.get(pci, []) if not differ(cells[i].arfcn, key[1])]
             if len(users) > MAX_PCI_USERS:
                 raise InputError(
                     f"More than {MAX_PCI_USERS:,} cells have PCI {pci:g}. "
                     "Check the cell table's PCI column, or cut the table to the drive's region."
                 )
-            self._users[key] = _Group(users)
+            self._users[key] = _Group([cells[i] for i in users], self._directions.take(users, 0))
         return self._users[key].nearest(longitude, latitude)
 
     def pcis_within(self, reach_m: float, longitude: float, latitude: float) -> set[int]:
-        near = self._all.distances_m(longitude, latitude) < reach_m
-        return {self._all.cells[index].pci for index in np.flatnonzero(near).tolist()}
+        cosines = self._directions @ direction(longitude, latitude)
+        near = np.flatnonzero(cosines > cos(reach_m / EARTH_RADIUS_M))
+        return {self._cells[index].pci for index in near.tolist()}
 
     def settings(self, pci: float, arfcn: float, site: str) -> Settings | None:
         """None if there are none, or several that the frequency and site do not tell apart."""
@@ -89,37 +91,26 @@ class Network:
 
 
 class _Group:
-    """Cells to measure the distance to, all at once."""
+    """The cells that share a PCI. The larger the cosine between two directions, the nearer."""
 
-    def __init__(self, cells: Sequence[Cell]) -> None:
-        self.cells = cells
+    def __init__(self, cells: Sequence[Cell], directions: Floats) -> None:
+        self._cells, self._directions = cells, directions
         self._masts: dict[bytes, Cell] = {}
 
     def nearest(self, longitude: float, latitude: float) -> Cell | None:
-        only = self.cells[0] if len(self.cells) == 1 else None
-        if not self.cells or (only and _surely_in_reach(only, longitude, latitude)):
-            return only
-        distances = self.distances_m(longitude, latitude)
-        nearest_m = np.fmin.reduce(distances)
-        if not nearest_m <= REACH_M:
-            return only if isnan(nearest_m) else None
-        mast = np.flatnonzero(distances <= nearest_m + SAME_MAST_M)
+        if not self._cells:
+            return None
+        cosines = self._directions.dot(direction(longitude, latitude))
+        largest = np.fmax.reduce(cosines)
+        if isnan(largest):
+            return self._cells[0] if len(self._cells) == 1 else None
+        nearest_m = acos(min(max(largest, -1), 1)) * EARTH_RADIUS_M
+        if nearest_m > REACH_M:
+            return None
+        (mast,) = (cosines >= cos((nearest_m + SAME_MAST_M) / EARTH_RADIUS_M)).nonzero()
         if (key := mast.tobytes()) not in self._masts:
-            self._masts[key] = _agreed([self.cells[index] for index in mast.tolist()])
+            self._masts[key] = _agreed([self._cells[index] for index in mast.tolist()])
         return self._masts[key]
-
-    def distances_m(self, longitude: float, latitude: float) -> Floats:
-        return distance_m(longitude, latitude, *self._places)
-
-    @cached_property
-    def _places(self) -> Floats:
-        return np.array([[c.longitude for c in self.cells], [c.latitude for c in self.cells]])
-
-
-def _surely_in_reach(cell: Cell, longitude: float, latitude: float) -> bool:
-    """No two places are further apart than their degrees, added up, would be on the equator."""
-    degrees = abs(cell.longitude - longitude) + abs(cell.latitude - latitude)
-    return radians(degrees) * EARTH_RADIUS_M < REACH_M
 
 
 def _agreed(cells: Sequence[Cell]) -> Cell:

@@ -3,8 +3,9 @@
 import csv
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 from lzma import LZMAError
@@ -34,6 +35,7 @@ MAX_SHEET_CELLS = 50_000_000
 
 _HEAD_BYTES = 500_000
 _TITLE_ROWS = 50
+_BLOCKS_AHEAD = 2
 _UNREADABLE = (
     pl.exceptions.PolarsError,
     CalamineError,
@@ -88,17 +90,23 @@ def _table(header: _Header, blocks: Iterable[pl.LazyFrame]) -> Table:
         raise InputError(f"The file has more than the limit of {MAX_KNOWN_COLUMNS} known columns.")
     packed, rows = PackedColumns(header.columns), 0
     most = min(MAX_ROWS, MAX_VALUES // max(len(header.columns), 1))
-    frames = (block.head(most + 1).collect(engine="streaming") for block in blocks)
-    # The next block is read and split while this one is packed.
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, frames, None)
-        while (frame := coming.result()) is not None:
-            if (rows := rows + frame.height) > most:
-                raise InputError(f"The file has more than the limit of {most:,} rows.")
-            coming = reader.submit(next, frames, None)
-            packed.add(frame)
+    for frame in _collected(block.head(most + 1) for block in blocks):
+        if (rows := rows + frame.height) > most:
+            raise InputError(f"The file has more than the limit of {most:,} rows.")
+        packed.add(frame)
     lines = np.arange(rows) + header.row + 2
     return Table(header.names, header.columns, lines, packed.take, False, header.separator)
+
+
+def _collected(blocks: Iterable[pl.LazyFrame]) -> Iterator[pl.DataFrame]:
+    """In order. The next few are parsed while the caller works on one."""
+    with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:
+        coming = deque[Future[pl.DataFrame]]()
+        for block in blocks:
+            coming.append(pool.submit(lambda lazy: lazy.collect(engine="streaming"), block))
+            if len(coming) > _BLOCKS_AHEAD:
+                yield coming.popleft().result()
+        yield from (future.result() for future in coming)
 
 
 def _best_header(
