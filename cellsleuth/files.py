@@ -92,7 +92,8 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        remedy = "Free some space, or choose" if error.errno == ENOSPC else "Choose"
+        # numpy reports a short write with no number.
+        remedy = "Free some space, or choose" if error.errno in (ENOSPC, None) else "Choose"
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. {remedy} another place."
         ) from error

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -16,6 +17,7 @@ from cellsleuth.finetune.recipe import Recipe, read_recipe
 from cellsleuth.finetune.traces import Provenance, Trace
 from cellsleuth.finetune.train import split
 from tests.conftest import ROOT
+from tests.support.evaluation import http_server, limited
 from tests.support.models import tiny_model
 
 CALL = '<tool_call>\n{"name": "prb_stats", "arguments": {}}\n</tool_call>'
@@ -120,6 +122,35 @@ def test_training_that_is_killed_resumes_to_the_same_adapter(cli, tmp_path, monk
     assert "Validation" in (tmp_path / "resumed" / "loss.svg").read_text()
     assert open_checkpoint(tmp_path / "whole").base == (tmp_path / "tiny").resolve()
     assert cli(*command, "whole")[0] == 2
+
+
+@pytest.fixture
+def short_run(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tiny_model(tmp_path / "tiny", "llama")
+    cli("traces", "--style", "chat", "--count", 2, "--out", "traces.jsonl")
+    return "train", "traces.jsonl", "--model", "tiny", "--batch-size", "1", "--out", "out"
+
+
+def test_training_that_runs_out_of_room_says_so_last_and_leaves_nothing(short_run, tmp_path):
+    command = [sys.executable, "-m", "cellsleuth", *short_run]
+    stopped = limited(10**6)(command, stderr=subprocess.PIPE, text=True)
+    assert stopped.communicate()[1].splitlines()[-1].startswith("cellsleuth: Cannot save")
+    assert (stopped.returncode, list(tmp_path.glob("out/*"))) == (2, [])
+
+
+def test_training_a_local_model_tells_the_hub_nothing(short_run):
+    requests = []
+    with http_server(lambda handler, _: requests.append(handler.path) or (404, {}, b"")) as url:
+        ours = {name: value for name, value in os.environ.items() if name[:3] not in ("HF_", "CI")}
+        command = [sys.executable, "-m", "cellsleuth", *short_run]
+        subprocess.run(command, env=ours | {"HF_ENDPOINT": url}, check=True)
+    assert requests == []
+
+
+def test_training_that_diverges_writes_no_adapter(cli, short_run, tmp_path):
+    assert "Training diverged" in cli(*short_run, "--learning-rate", "1e6")[2]
+    assert list(tmp_path.glob("out/*.*")) == []
 
 
 def test_the_shipped_adapter_is_small_and_learned_every_cause_from_simulated_data():

@@ -33,7 +33,7 @@ def train(traces: list[Trace], out: Path, recipe: Recipe) -> Losses:
     work = out / "unfinished"
     if (out / ADAPTER_WEIGHTS).exists() or (any(out.glob("*")) and not work.exists()):
         raise InputError(f"{out} is not empty. Choose another --out.")
-    check_writable(out / ADAPTER_WEIGHTS)
+    check_writable(out / CARD)
     origin, base = _origin(recipe.model)
     taught, held_out = split(traces[: recipe.max_traces], recipe)
     examples, checks = (as_examples(t, origin, recipe.response_only) for t in (taught, held_out))
@@ -53,7 +53,7 @@ def train(traces: list[Trace], out: Path, recipe: Recipe) -> Losses:
         write_files(
             {out / name: data for name, data in (files | _adapter(model, origin, base)).items()}
         )
-    shutil.rmtree(work)
+    shutil.rmtree(work, ignore_errors=True)
     return losses
 
 
@@ -103,6 +103,8 @@ def _adapter(model: Any, origin: Checkpoint, base: dict[str, str | None]) -> dic
         "target_modules": sorted({name.rpartition(".")[2] for name in lora.target_modules}),
     }
     halves = {name: t.half().cpu() for name, t in get_peft_model_state_dict(model).items()}
+    if not all(half.isfinite().all() for half in halves.values()):
+        raise InputError("Training diverged. Lower --learning-rate, and choose another --out.")
     return {
         "adapter_config.json": json.dumps(config, indent=2) + "\n",
         "chat_template.jinja": origin.chat_template,

@@ -2,7 +2,8 @@
 
 import shutil
 import sys
-from contextlib import redirect_stdout, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,13 @@ import torch
 from datasets import Dataset
 from peft import LoraConfig, PeftModel, get_peft_model
 from peft.helpers import disable_input_dtype_casting
-from safetensors import SafetensorError
-from transformers import AutoModelForCausalLM, AutoTokenizer, TrainerState, set_seed
+from transformers import (
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    ProgressCallback,
+    TrainerState,
+    set_seed,
+)
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
@@ -49,7 +55,7 @@ class AnswerTrainer(SFTTrainer):
     def _save_checkpoint(self, model: Any, trial: Any) -> None:
         try:
             super()._save_checkpoint(model, trial)  # type: ignore[no-untyped-call]
-        except (OSError, RuntimeError, SafetensorError) as error:
+        except Exception as error:  # Each library has its own, and tokenizers a bare one.
             raise InputError(
                 f"Cannot save a checkpoint in {self.args.output_dir}: {error}. "
                 "Free some space. The same command resumes the run."
@@ -137,12 +143,24 @@ def fit(
         processing_class=AutoTokenizer.from_pretrained(origin.base),
     )
     # Autocast makes peft's own round trip through float32 needless.
-    with disable_input_dtype_casting(model), redirect_stdout(sys.stderr):
+    with disable_input_dtype_casting(model), redirect_stdout(sys.stderr), _bars_closed(trainer):
         trainer.train(resume_from_checkpoint=_last_whole_checkpoint(work))
         if held_out and not any("eval_loss" in e for e in trainer.state.log_history[-2:]):
             trainer.evaluate()
     history: list[dict[str, Any]] = trainer.state.log_history
     return Losses(*({e["step"]: e[k] for e in history if k in e} for k in ("loss", "eval_loss")))
+
+
+@contextmanager
+def _bars_closed(trainer: AnswerTrainer) -> Iterator[None]:
+    """After a failure they would stay open, and be drawn again over its message."""
+    try:
+        yield
+    finally:
+        progress = trainer.pop_callback(ProgressCallback)
+        for name in ("prediction_bar", "training_bar"):
+            if (bar := getattr(progress, name, None)) is not None:
+                bar.close()
 
 
 def _last_whole_checkpoint(work: Path) -> str | None:
