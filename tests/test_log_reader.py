@@ -44,6 +44,7 @@ SPELLINGS = {
     .replace("0.25", "0,25"),
     "old Mac": TEXT.replace("\n", "\r"),
     "wide brackets": TEXT.replace("(", "\uff08").replace(")", "\uff09"),
+    "wide figures": TEXT.replace("-115.5", "\uff0d\uff11\uff11\uff15\uff0e\uff15"),
     "three decimals": TEXT.replace(",", ";").replace(".5", ",500").replace(".25", ",250"),
     "inch marks": TEXT.replace("SINR", "SINR,Note").replace("-80.5,20\n", '-80.5,20,5" mast\n', 3),
     "bytes": TEXT.replace("Mbps", "kB/s").replace("200.5", "25062.5").replace("30.25", "3781.25"),
@@ -232,6 +233,27 @@ def test_a_reused_pci_is_the_nearest_cell_on_the_serving_frequency(tmp_path):
     cells += [["out of reach", 5, 633984, 8, 51]]
     scenario = cellsleuth.load(log, cells=write(tmp_path / "cells.csv", cells))
     assert (scenario.cell(100, 0).site, scenario.cell(5, 0)) == ("near", None)
+
+
+@pytest.mark.parametrize("site", ["5003", "005003", "5003.0", "5003,00", "5.003", "5 003"])
+def test_a_site_id_saved_as_a_number_still_finds_its_settings(tmp_path, site):
+    log = write(tmp_path / "log.csv", rows(Longitude=8, Latitude=50))
+    cells = write(tmp_path / "cells.csv", [["G NB ID", "PCI", "Lon", "Lat"], [5003, 100, 8, 50]])
+    config = [["Site", "PCI", "A3 Offset (dB)"], [site, 100, 3], [50030, 100, 9]]
+    scenario = cellsleuth.load(log, cells=cells, config=write(tmp_path / "c.csv", config, ";"))
+    assert scenario.settings_of(100, 0).a3_offset_db == 3
+
+
+def test_points_that_may_group_thousands_are_not_guessed_at(tmp_path):
+    def load(mbps, **columns):
+        table = rows(mbps, **{"RSRP": -80} | columns)
+        return cellsleuth.load(write(tmp_path / "log.csv", table, ";")).log
+
+    assert load(200, ARFCN="633.984").arfcn[0] == 633_984
+    assert load("1.250", RSRP="-80,5").throughput_mbps[0] == 1250
+    assert load("1.250", RSRP="-80.5").throughput_mbps[0] == 1.25
+    with pytest.raises(InputError, match=r'"1\.250".*decimals or thousands'):
+        load("1.250")
 
 
 def test_a_workbook_with_one_far_cell_is_refused_before_it_is_loaded(tmp_path):

@@ -95,7 +95,8 @@ def _diagnose(scenario: Scenario, profile: Profile, arguments: Namespace) -> Dia
             print(check_line(check), file=sys.stderr)
 
     def bar(chains: Sequence[Chain]) -> Iterable[Chain]:
-        return tqdm(chains, printable(scenario.source.name), unit="drop", leave=False, delay=0.5)
+        name = printable(scenario.source.name)
+        return tqdm(chains, name, unit="drop", leave=False, delay=0.5, disable=None)
 
     solve = solver(arguments.mode, arguments.model, arguments.base_url)
     if scenario.question:

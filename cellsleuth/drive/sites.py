@@ -18,6 +18,8 @@ from cellsleuth.errors import InputError
 CELL_FIELDS = "longitude", "height_m", "azimuth_deg"
 SETTING_FIELDS = "a3_offset_db", "a2_threshold_dbm", "a5_serving_dbm", "pdcch_symbols", "neighbors"
 
+_NUMERIC_ID = re.compile(r"(\d{1,3}(?:[.,'\s]\d{3})+|\d+)(?:[.,]00?)?")
+
 
 def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
     table.require("cell table", "PCI", "pci")
@@ -69,8 +71,10 @@ def _either(preferred: Floats, other: Floats | float) -> Floats:
 
 
 def _site(text: str) -> str:
-    # A spreadsheet drops the leading zeros of the IDs that it takes for numbers.
     name = text.casefold()
+    # A program that takes IDs for numbers drops their leading zeros, and may add other marks.
+    if number := _NUMERIC_ID.fullmatch(name):
+        name = re.sub(r"\D", "", number[1])
     return "" if name in MISSING else name.lstrip("0") or "0"
 
 

@@ -13,7 +13,13 @@ from numpy.typing import NDArray
 from cellsleuth.drive.columns import DATA, UNITS, Column
 from cellsleuth.drive.log import Flags, Floats, Rows
 from cellsleuth.drive.times import DAY_S, DateOrder, midnights_s, seconds
-from cellsleuth.drive.values import MISSING, has_decimal_comma, has_decimal_point, numbers
+from cellsleuth.drive.values import (
+    MISSING,
+    has_decimal_comma,
+    has_decimal_point,
+    may_group_with_points,
+    numbers,
+)
 from cellsleuth.errors import InputError
 
 Distinct = tuple[Sequence[str], NDArray[np.integer]]
@@ -212,7 +218,25 @@ class Table:
 
     def _uses_comma(self, column: Column) -> bool:
         """As the table does, unless this column has a point that cannot be grouping thousands."""
-        return self._decimal_comma and not any(map(has_decimal_point, self._sample(column)))
+        if self._decimal_comma:
+            return not any(map(has_decimal_point, self._sample(column)))
+        if self._separator != ";" or self._decimal_point:
+            return False
+        grouped = next((text for text in self._sample(column) if "." in text), "")
+        if not may_group_with_points(grouped):
+            return False
+        if not column.field.endswith(("pci", "cell_id", "arfcn")):
+            raise InputError(
+                f'The point in "{grouped}" under "{column.header}" could mark decimals or '
+                "thousands. Save the file without thousands separators, or with commas between "
+                "its columns."
+            )
+        return True
+
+    @cached_property
+    def _decimal_point(self) -> bool:
+        numeric = (column for column in self.columns if column.field not in ("time", "date"))
+        return any(has_decimal_point(text) for column in numeric for text in self._sample(column))
 
     def _sample(self, column: Column) -> Sequence[str]:
         return self._whole(column.index)[0][:_COMMA_SAMPLE]

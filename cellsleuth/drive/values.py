@@ -12,6 +12,7 @@ QUANTITY = r"(?<![\d.,])(\d{1,9}(?:[.,]\d{1,9}){0,3})"
 """A pattern that captures a number in a sentence, for `stated_number`."""
 
 _SWAPPED = str.maketrans(",.", ".,")
+_NARROWED = str.maketrans("\u2212\uff0d\uff0b\uff0e\uff05", "--+.%")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
@@ -25,7 +26,7 @@ def number(text: str, decimal_comma: bool = False) -> float:
         return value
     if text.casefold() in MISSING:
         return nan
-    plain = re.sub(r"[\s'%]", "", text).replace("\u2212", "-")
+    plain = re.sub(r"[\s'%]", "", text.translate(_NARROWED))
     plain = plain.translate(_SWAPPED) if decimal_comma else plain
     with suppress(ValueError):
         value = float(plain.replace(",", "") if _GROUPED.fullmatch(plain) else plain)
@@ -52,6 +53,10 @@ def has_decimal_comma(text: str) -> bool:
 
 def has_decimal_point(text: str) -> bool:
     return has_decimal_comma(text.translate(_SWAPPED))
+
+
+def may_group_with_points(text: str) -> bool:
+    return bool(_GROUPED.fullmatch(text.translate(_SWAPPED)))
 
 
 def stated_number(text: str) -> float:

@@ -11,7 +11,7 @@ from cellsleuth.tools.contrast import factor, levels, link_held, nearby_good, re
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
 from cellsleuth.tools.signal import AMPLE_SINR_DB, is_weak
-from cellsleuth.tools.timeline import is_handover_dip
+from cellsleuth.tools.timeline import AT_HANDOVER, is_handover_dip
 
 # Under the narrowest usual carrier, 5 MHz: a flow that never gets more is not asking for more.
 _SATURATED_PRB = 20
@@ -45,7 +45,7 @@ def prb_stats(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     usual, grants = factor(scenario, drop, "prb").good, factor(scenario, drop, "grants")
     unasked = usual < _SATURATED_PRB or value < 0.03 * usual or grants.during < 0.5 * grants.good
     measured = measured.unless(unasked, "there is little data to schedule")
-    return measured.unless(is_handover_dip(scenario, drop), "only for the moment of a handover")
+    return measured.unless(is_handover_dip(scenario, drop), AT_HANDOVER)
 
 
 @tool("cce_failure")
@@ -89,7 +89,7 @@ def traffic_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
         (faded, "the radio link is worse too"),
         (typical(log.cce_failure[drop.rows]) > limits.max_cce_failure, "the PDCCH is congested"),
         (isinstance(starved, Measurement) and starved.crossed, "the PRBs are short"),
-        (is_handover_dip(scenario, drop), "only for the moment of a handover"),
+        (is_handover_dip(scenario, drop), AT_HANDOVER),
         (typical(log.generation[drop.rows]) < scenario.served_generation, "on an older technology"),
         (log.time_s[first] - log.time_s[first - 1] > log.gap_s, "it began in a recording gap"),
     ):

@@ -13,7 +13,7 @@ from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
 from cellsleuth.tools.heard import Heard, heard_in, heard_on_cell
 from cellsleuth.tools.limits import Limits
 from cellsleuth.tools.signal import unless_weak
-from cellsleuth.tools.timeline import is_handover_dip
+from cellsleuth.tools.timeline import AT_HANDOVER, is_handover_dip
 
 NEIGHBOR_DATA = "pci", "rsrp_dbm", "neighbor_pci", "neighbor_rsrp_dbm"
 
@@ -93,7 +93,7 @@ def neighbor_gain(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
         },
     )
     brief = rows.size < 2 or log.duration_s[rows].sum() < 1.5
-    return measured.unless(brief, "only for the moment of a handover")
+    return measured.unless(brief, AT_HANDOVER)
 
 
 def same_residue(scenario: Scenario, drop: Drop, limits: Limits, modulus: int) -> Result:
@@ -123,7 +123,7 @@ def _unless_explained(
     if not found.crossed:
         return found
     found = unless_weak(found, scenario, drop, limits)
-    return found.unless(is_handover_dip(scenario, drop), "only for the moment of a handover")
+    return found.unless(is_handover_dip(scenario, drop), AT_HANDOVER)
 
 
 def _lasting(gaps_db: Floats, limits: Limits) -> float:

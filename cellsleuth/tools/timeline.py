@@ -8,6 +8,9 @@ from cellsleuth.drive.scenario import Scenario
 from cellsleuth.tools.declare import Measurement, Result, Unknown, tool
 from cellsleuth.tools.limits import Limits
 
+AT_HANDOVER = "only for the moment of a handover"
+"""Why a crossed limit does not count in a brief dip."""
+
 # A radio link fails for a while before the failure is declared, and takes a while to rebuild.
 _LOSS_BEFORE_S, _LOSS_AFTER_S = 5, 10
 _LOSS_SHARE = 0.5
