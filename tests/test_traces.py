@@ -17,6 +17,7 @@ from cellsleuth.finetune.llm_teacher import reasoned
 from cellsleuth.finetune.teacher import corrected, taught
 from cellsleuth.finetune.traces import read_traces
 from cellsleuth.toolbox.actions import ACTIONS
+from cellsleuth.tools.schema import arguments_model
 from tests.conftest import ROOT
 from tests.support.evaluation import model_server
 from tests.support.scripted import Scripted, calls
@@ -41,6 +42,13 @@ def test_the_chain_teaches_every_simulated_case(cli, tmp_path):
     assert "100 taught, from 100" in cli("traces", "--count", 100, "--out", tmp_path / "t")[1]
     assert cli("traces", "--count", 1, "--out", tmp_path / "t")[0] == 2
     assert [path.name for path in tmp_path.iterdir()] == ["t"]
+
+
+def test_a_pinned_tool_has_the_schema_of_the_real_one():
+    tools = [cause.tool for index in range(20) for cause in varied_case(0, index).causes]
+    pinned = next(tool for tool in tools if tool.name == "serving_distance" and not tool.needs)
+    parameters = arguments_model.__wrapped__(pinned).model_json_schema()
+    assert (parameters["title"], list(parameters["properties"])) == ("serving_distance", ["pci"])
 
 
 def test_cases_cover_every_cause_holding_and_ruled_out():

@@ -59,6 +59,8 @@ def server_chat(
         api_key=SecretStr(key),
         openai_proxy=None,
         http_client=_http_client(base_url),
+        # Otherwise it builds a transport of its own, and warns that this ignores proxies.
+        http_socket_options=(),
         temperature=0,
         timeout=_TIMEOUT,
         max_retries=retries,

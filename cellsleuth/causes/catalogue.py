@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cellsleuth.causes import fixes
+from cellsleuth.errors import InputError
 from cellsleuth.tools import capacity, coverage, mobility, neighbors, settings, signal, timeline
 from cellsleuth.tools.declare import Tool
 
@@ -250,3 +251,14 @@ CAUSES = (
 
 BY_NAME = {cause.name: cause for cause in CAUSES}
 BY_CODE = {cause.code: cause for cause in CAUSES}
+
+
+def cause_named(label: str) -> str:
+    name = label.casefold().replace(" ", "_")
+    if name in (*BY_NAME, UNDETERMINED):
+        return name
+    if label.upper() in BY_CODE:
+        return BY_CODE[label.upper()].name
+    raise InputError(
+        f'The label "{label[:80]}" is unknown. Use a code, or one of {", ".join(BY_NAME)}.'
+    )

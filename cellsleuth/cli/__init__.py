@@ -1,6 +1,7 @@
 """The command line. Results go to standard output, and progress to standard error."""
 
 import atexit
+import gc
 import io
 import os
 import re
@@ -15,6 +16,8 @@ from cellsleuth.errors import CellsleuthError
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    # Searching every library's objects for cycles on the way out takes a sixth of a short run.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -24,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has all that it wants.
         code = 1
     except (CellsleuthError, OSError) as error:
-        print(f"cellsleuth: {printable(str(error))}", file=sys.stderr)
+        print(f"cellsleuth: {printable(_reason(error))}", file=sys.stderr)
         code = 2
     except KeyboardInterrupt as stop:
         print("cellsleuth: interrupted", *getattr(stop, "__notes__", ()), sep=". ", file=sys.stderr)
@@ -37,6 +40,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     with suppress(OSError):
         _flush()
     return code
+
+
+def _reason(error: Exception) -> str:
+    if not (isinstance(error, OSError) and error.strerror):
+        return str(error)
+    return f"Cannot finish: {error.strerror}{f' ({error.filename})' if error.filename else ''}."
 
 
 def _flush() -> None:

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
+from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, cause_named
 from cellsleuth.drive.log import clock
 from cellsleuth.errors import InputError
 from cellsleuth.files import as_csv, check_writable, write_files
@@ -76,8 +76,6 @@ def _fault(given: str | None, seed: int) -> str | None:
         return CLASSIC[seed % len(CLASSIC)]
     if given.lower() == "none":
         return None
-    from cellsleuth.eval.labelled import cause_named
-
     if (cause := cause_named(given)) == UNDETERMINED:
         raise InputError(f"{given} is not a fault. For a healthy drive, use --fault none.")
     return cause

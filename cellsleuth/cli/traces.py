@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from cellsleuth.agent.models import Model, named_checkpoint, open_model, sampling
+from cellsleuth.causes.catalogue import cause_named
 from cellsleuth.causes.intent import with_intent
 from cellsleuth.causes.profile import Profile, load_profile
 from cellsleuth.cli import printable
@@ -18,7 +19,7 @@ from cellsleuth.errors import InputError
 from cellsleuth.eval.attempt import RETRIES
 from cellsleuth.eval.dataset import read_dataset
 from cellsleuth.eval.folder import profile_sha256
-from cellsleuth.eval.labelled import cause_named, read_labelled
+from cellsleuth.eval.labelled import read_labelled
 from cellsleuth.eval.rows import fingerprint
 from cellsleuth.files import reading
 from cellsleuth.finetune import lessons

@@ -8,7 +8,7 @@ from typing import get_args
 
 import numpy as np
 
-from cellsleuth.causes.catalogue import BY_CODE, BY_NAME, UNDETERMINED
+from cellsleuth.causes.catalogue import UNDETERMINED, cause_named
 from cellsleuth.causes.learn import Labelled
 from cellsleuth.causes.options import choice_named, match_options
 from cellsleuth.drive.drops import Drop, find_drops
@@ -56,17 +56,6 @@ def _answered(scenario: Scenario, answer: str) -> str:
     if choice and len(choice.causes) != 1:
         raise InputError(f'Its answer, "{choice.text[:80]}", does not match exactly one cause.')
     return choice.causes[0] if choice else UNDETERMINED
-
-
-def cause_named(label: str) -> str:
-    name = label.casefold().replace(" ", "_")
-    if name in (*BY_NAME, UNDETERMINED):
-        return name
-    if label.upper() in BY_CODE:
-        return BY_CODE[label.upper()].name
-    raise InputError(
-        f'The label "{label[:80]}" is unknown. Use a code, or one of {", ".join(BY_NAME)}.'
-    )
 
 
 def _ranges(

@@ -6,7 +6,7 @@ pin each tool to a result drawn from other drives, and every position in the cha
 
 from collections import defaultdict
 from dataclasses import replace
-from functools import cache
+from functools import cache, wraps
 from random import Random
 from typing import Any
 
@@ -114,7 +114,9 @@ def _pinned(chain: Chain, random: Random) -> Chain:
             status = "holds"
         results = _pool().get((cause.name, status)) or _pool()[cause.name, "ruled_out"]
         result = _varied(random.choice(results), random)
-        tool = replace(cause.tool, function=lambda *_, **__: result, needs=(), radio=False)
+        # `wraps` keeps the signature, from which the model's schema is made.
+        pinned = wraps(cause.tool.function)(lambda *_, **__: result)
+        tool = replace(cause.tool, function=pinned, needs=(), radio=False)
         # No fix can be computed from a result that belongs to another drive.
         return replace(cause, tool=tool, remedy=advice(""))
 

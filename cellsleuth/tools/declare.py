@@ -66,11 +66,13 @@ Function = Callable[Concatenate[Scenario, Drop, Limits, ...], Result]
 
 @dataclass(frozen=True)
 class Tool:
+    """Tools that a model sees as the same are equal, and so share their cached schemas."""
+
     name: str
     description: str
-    function: Function
-    needs: tuple[str, ...]
-    radio: bool
+    function: Function = field(compare=False)
+    needs: tuple[str, ...] = field(compare=False)
+    radio: bool = field(compare=False)
     """Whether what it measures can act only through the quality of the radio link."""
 
     def lacks(self, scenario: Scenario) -> Unknown | None:
