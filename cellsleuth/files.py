@@ -11,6 +11,8 @@ from errno import ENOSPC
 from pathlib import Path
 from uuid import uuid4
 
+from charset_normalizer import from_bytes
+
 from cellsleuth.errors import InputError
 
 
@@ -20,23 +22,13 @@ def read_text(path: Path, limit_mb: int) -> str:
         data = file.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit_mb} MB.")
-    text = _decoded(data)
-    if text is None:
+    decoded = from_bytes(data).best()
+    if decoded is None:
         raise InputError(f"{path} is not a text file.")
+    text = str(decoded)
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text
-
-
-def _decoded(data: bytes) -> str | None:
-    # A guess at the encoding can go wrong, so UTF-8 is not left to it. UTF-16 has NULs.
-    if b"\0" not in data:
-        with suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig")
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(data).best()
-    return None if guess is None else str(guess)
 
 
 @contextmanager
