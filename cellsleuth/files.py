@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from errno import ENOSPC
@@ -54,6 +55,10 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
             data = content.encode(errors="replace") if isinstance(content, str) else content
             with writing(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
+                drafts[path].touch()
+                if path.exists():
+                    # A file that its owner made private stays so.
+                    drafts[path].chmod(path.stat().st_mode | stat.S_IWUSR)
                 drafts[path].write_bytes(data)
         for path, draft in drafts.items():
             with writing(path):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import cellsleuth
 from cellsleuth.files import read_text
 from tests.conftest import ROOT
 from tests.support.evaluation import cases, limited, write_dataset
@@ -40,8 +41,9 @@ def written():
     [
         (OSError(ENOSPC, "No space left"), 2, "No space left. Free some space"),
         (KeyboardInterrupt(), 130, "interrupted"),
+        (MemoryError(), 2, "Out of memory"),
     ],
-    ids=["a full disk", "ctrl-c"],
+    ids=["a full disk", "ctrl-c", "no memory"],
 )
 def test_a_failure_while_writing_leaves_no_file(cli, monkeypatch, command, failure, code, message):
     write, drafts = Path.write_bytes, []
@@ -95,6 +97,21 @@ def test_an_export_that_runs_out_of_room_leaves_nothing_even_of_a_killed_one():
 def test_a_long_run_is_refused_a_place_that_cannot_be_written(cli, command):
     Path("out").touch()
     assert "is not a writable folder" in cli(*command, "--out", "out/new")[2]
+
+
+def test_threads_in_the_model_do_not_abort_a_run_that_is_out_of_room():
+    command = "eval", "d.jsonl", "--mode", "agent", "--concurrency", "2", "--out"
+    # The model's own files must be cached before the room runs out.
+    cellsleuth.diagnose(EXAMPLES / "question.txt")
+    assert "Cannot write out" in out_of_room(12_000, *command, "out")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="has no such permissions")
+def test_a_replaced_report_stays_private(cli):
+    Path("out").mkdir()
+    Path("out/r.csv").touch(mode=0o600)
+    assert cli(*COMMANDS["diagnose"])[0] == 0
+    assert Path("out/r.csv").stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.skipif(os.name == "nt", reason="makes a named pipe")

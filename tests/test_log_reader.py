@@ -244,16 +244,40 @@ def test_a_site_id_saved_as_a_number_still_finds_its_settings(tmp_path, site):
     assert scenario.settings_of(100, 0).a3_offset_db == 3
 
 
-def test_points_that_may_group_thousands_are_not_guessed_at(tmp_path):
-    def load(mbps, **columns):
-        table = rows(mbps, **{"RSRP": -80} | columns)
-        return cellsleuth.load(write(tmp_path / "log.csv", table, ";")).log
+@pytest.mark.parametrize(
+    ("separator", "first", "rest", "other", "mbps"),
+    [
+        (";", "1.250", "1.250", {"RSRP": "-80,5"}, 1250),
+        (";", "1.250", "1.250", {"RSRP": "-80.5"}, 1.25),
+        (";", "1,250", "1,250", {"RSRP": "-80.5"}, 1250),
+        (";", "1.250", "1.250", {"RSRP": "-80.5", "Event": "Handover, success"}, 1.25),
+        (";", "1,250", "1,250", {}, 1.25),
+        (";", "1.250", "640", {}, 1250),
+        ("\t", "1.250", "1.250", {}, 1.25),
+        ("\t", "1,250", "640", {}, 1250),
+        (";", "1.250", "1.250", {}, None),
+        (";", "k.A.", "1.250", {}, None),
+        (";", "1,250", "640", {}, None),
+        ("\t", "1.250", "640", {}, None),
+        ("\t", "1,250", "1,250", {}, None),
+    ],
+)
+def test_a_mark_before_three_digits_is_read_as_the_file_shows_or_refused(
+    tmp_path, separator, first, rest, other, mbps
+):
+    table = rows(over(rest, s0_1=first), **{"RSRP": -80} | other)
+    path = write(tmp_path / "log.csv", table, separator)
+    if mbps is None:
+        with pytest.raises(InputError, match="decimals or thousands"):
+            cellsleuth.load(path)
+    else:
+        assert cellsleuth.load(path).log.throughput_mbps[0] == mbps
 
-    assert load(200, ARFCN="633.984").arfcn[0] == 633_984
-    assert load("1.250", RSRP="-80,5").throughput_mbps[0] == 1250
-    assert load("1.250", RSRP="-80.5").throughput_mbps[0] == 1.25
-    with pytest.raises(InputError, match=r'"1\.250".*decimals or thousands'):
-        load("1.250")
+
+@pytest.mark.parametrize("arfcn", ["633.984", "633,984"])
+def test_a_channel_number_has_no_decimals(tmp_path, arfcn):
+    path = write(tmp_path / "log.csv", rows(200, RSRP=-80, ARFCN=arfcn), ";")
+    assert cellsleuth.load(path).log.arfcn[0] == 633_984
 
 
 def test_a_workbook_with_one_far_cell_is_refused_before_it_is_loaded(tmp_path):
@@ -343,6 +367,15 @@ def test_a_workbook_that_cannot_be_unpacked_is_refused(tmp_path, offset, value):
     data = bytearray(path.read_bytes())
     data[data.index(b"PK\x01\x02") + offset] = value
     path.write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        cellsleuth.load(path)
+
+
+def test_parquet_that_claims_more_memory_than_exists_is_refused(tmp_path):
+    frame = pl.DataFrame({"Time": range(START_S, START_S + 60), "DL Throughput (Mbps)": 200.5})
+    frame.write_parquet(path := tmp_path / "log.parquet")
+    # In Thrift, each data page's count of 60 values becomes -22.
+    path.write_bytes(path.read_bytes().replace(b"\x2c\x15\x78", b"\x2c\x15\x2b"))
     with pytest.raises(InputError, match="damaged"):
         cellsleuth.load(path)
 

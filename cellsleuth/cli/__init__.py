@@ -26,23 +26,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has all that it wants.
         code = 1
-    except (CellsleuthError, OSError) as error:
+    except (CellsleuthError, OSError, MemoryError) as error:
         print(f"cellsleuth: {printable(_reason(error))}", file=sys.stderr)
         code = 2
     except KeyboardInterrupt as stop:
         print("cellsleuth: interrupted", *getattr(stop, "__notes__", ()), sep=". ", file=sys.stderr)
         code = 130
-        if getattr(arguments, "concurrency", 1) > 1:
-            # Python's own shutdown aborts if a thread is still inside ONNX Runtime.
-            atexit.register(os._exit, code)
     else:
         return 0
+    if getattr(arguments, "concurrency", 1) > 1:
+        # Python's own shutdown aborts if a thread is still inside ONNX Runtime.
+        atexit.register(os._exit, code)
     with suppress(OSError):
         _flush()
     return code
 
 
 def _reason(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory. Close other programs, or split the input."
     if not (isinstance(error, OSError) and error.strerror):
         return str(error)
     return f"Cannot finish: {error.strerror}{f' ({error.filename})' if error.filename else ''}."

@@ -19,10 +19,11 @@ _BLOCK_VALUES = 5_000_000
 def scan_blocks(
     source: Path | bytes, separator: str, titles: list[str], columns: list[int]
 ) -> Iterator[pl.LazyFrame]:
-    """The rows under the title lines and the header, as text, up to the last of `columns`."""
+    """The rows under the title lines and the header, as text. Columns are named by index."""
     quoted = _has_quoted_fields(source, separator, "\n".join(titles))
     # polars takes the number of columns from the first line, so each block gets one that is full.
     header = f"{separator.join('x' * (max(columns) + 1))}\n".encode()
+    chosen = [pl.nth(index).alias(str(index)) for index in columns]
     with _opened(source) as file:
         for _ in titles:
             file.readline()
@@ -32,7 +33,7 @@ def scan_blocks(
             parts = [header, *pieces, file.readline()]
             if quoted:
                 parts += _rest_of_field(file, sum(_count(b'"', part) for part in parts))
-            yield pl.scan_csv(
+            scan = pl.scan_csv(
                 b"".join(parts),
                 separator=separator,
                 quote_char='"' if quoted else None,
@@ -40,7 +41,8 @@ def scan_blocks(
                 infer_schema=False,
                 encoding="utf8-lossy",
                 truncate_ragged_lines=True,
-            ).slice(1)
+            )
+            yield scan.slice(1).select(chosen)
 
 
 def _pieces(file: BinaryIO, lines: int) -> Iterator[bytes]:

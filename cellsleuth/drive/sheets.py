@@ -20,6 +20,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from cellsleuth.drive.columns import Column, map_header
 from cellsleuth.drive.delimited import scan_blocks
 from cellsleuth.drive.packed import PackedColumns
+from cellsleuth.drive.parquet import UndecodedError, open_parquet
 from cellsleuth.drive.table import Table
 from cellsleuth.drive.values import SEPARATORS
 from cellsleuth.errors import InputError
@@ -42,6 +43,7 @@ _UNREADABLE = (
     csv.Error,
     UnicodeError,
     pl.exceptions.PanicException,
+    UndecodedError,
     BadZipFile,
     # zipfile raises these for an archive that is cut off, packed in another way, or locked.
     EOFError,
@@ -61,6 +63,12 @@ class _Header:
     def fit(self, wanted: Sequence[str]) -> tuple[int, int, int]:
         fields = {column.field for column in self.columns}
         return len(fields.intersection(wanted)), len(fields), sum(map(bool, self.names))
+
+    @property
+    def most_rows(self) -> int:
+        if len(self.columns) > MAX_KNOWN_COLUMNS:
+            raise InputError(f"The file is past the limit of {MAX_KNOWN_COLUMNS} known columns.")
+        return min(MAX_ROWS, MAX_VALUES // max(len(self.columns), 1))
 
 
 Sheets = list[tuple[_Header, Iterable[pl.LazyFrame]]]
@@ -86,10 +94,7 @@ def read_tables(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> 
 
 
 def _table(header: _Header, blocks: Iterable[pl.LazyFrame]) -> Table:
-    if len(header.columns) > MAX_KNOWN_COLUMNS:
-        raise InputError(f"The file has more than the limit of {MAX_KNOWN_COLUMNS} known columns.")
-    packed, rows = PackedColumns(header.columns), 0
-    most = min(MAX_ROWS, MAX_VALUES // max(len(header.columns), 1))
+    most, packed, rows = header.most_rows, PackedColumns(header.columns), 0
     for frame in _collected(block.head(most + 1) for block in blocks):
         if (rows := rows + frame.height) > most:
             raise InputError(f"The file has more than the limit of {most:,} rows.")
@@ -154,20 +159,14 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
     if line_end == "\r":
         source = (source if isinstance(source, bytes) else path.read_bytes()).replace(b"\r", b"\n")
     scans = scan_blocks(source, separator, lines[: header.row], [c.index for c in header.columns])
-    return [(replace(header, separator=separator), _known_columns(scans, header))]
+    return [(replace(header, separator=separator), scans)]
 
 
 def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
-    scan = pl.scan_parquet(path, glob=False)
-    header = _best_header([scan.collect_schema().names()], wanted, named)
-    return [(header, _known_columns([scan], header))]
-
-
-def _known_columns(scans: Iterable[pl.LazyFrame], header: _Header) -> Iterator[pl.LazyFrame]:
-    selected = [
-        pl.nth(column.index).cast(pl.String).alias(str(column.index)) for column in header.columns
-    ]
-    return (scan.select(selected) for scan in scans)
+    with open_parquet(path) as (names, read):
+        header = _best_header([names], wanted, named)
+        frame = read([column.index for column in header.columns], header.most_rows + 1)
+    return [(header, [frame.lazy()])]
 
 
 def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:

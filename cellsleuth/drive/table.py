@@ -17,7 +17,7 @@ from cellsleuth.drive.values import (
     MISSING,
     has_decimal_comma,
     has_decimal_point,
-    may_group_with_points,
+    may_be_grouped,
     numbers,
 )
 from cellsleuth.errors import InputError
@@ -28,6 +28,8 @@ Distinct = tuple[Sequence[str], NDArray[np.integer]]
 Parse = Callable[[Sequence[str]], list[float]]
 """Raises ValueError, with the reason, if it refuses any of the texts."""
 
+# The decimal mark of the spreadsheets that save with each separator.
+_USUAL_MARKS = {";": ",", "\t": "."}
 _COMMA_SAMPLE = 1000
 _BLOCK = 4096
 
@@ -220,18 +222,22 @@ class Table:
         """As the table does, unless this column has a point that cannot be grouping thousands."""
         if self._decimal_comma:
             return not any(map(has_decimal_point, self._sample(column)))
-        if self._separator != ";" or self._decimal_point:
+        if self._separator not in _USUAL_MARKS or self._decimal_point:
             return False
-        grouped = next((text for text in self._sample(column) if "." in text), "")
-        if not may_group_with_points(grouped):
-            return False
-        if not column.field.endswith(("pci", "cell_id", "arfcn")):
+        # No value shows which the decimal mark is, so 1.281 and 1,281 could each be either.
+        doubtful = next(filter(may_be_grouped, self._sample(column)), "")
+        if not doubtful or column.field.endswith(("pci", "cell_id", "arfcn")):
+            return "." in doubtful
+        usual = _USUAL_MARKS[self._separator]
+        # Thousands have unmarked hundreds beside them, where fixed decimals have none.
+        looks_grouped = any(text.isdigit() and text != "0" for text in self._sample(column))
+        if (usual in doubtful) == looks_grouped:
             raise InputError(
-                f'The point in "{grouped}" under "{column.header}" could mark decimals or '
+                f'The mark in "{doubtful}" under "{column.header}" could stand for decimals or '
                 "thousands. Save the file without thousands separators, or with commas between "
                 "its columns."
             )
-        return True
+        return usual == ","
 
     @cached_property
     def _decimal_point(self) -> bool:
@@ -244,10 +250,8 @@ class Table:
     @cached_property
     def _decimal_comma(self) -> bool:
         samples = (self._sample(column) for column in self.columns if column.field != "neighbors")
-        texts = [text for sample in samples if "," in "".join(sample) for text in sample]
-        # Spreadsheets separate with semicolons where the comma is the decimal mark.
-        likely = self._separator == ";"
-        return any("," in text and (likely or has_decimal_comma(text)) for text in texts)
+        texts = (text for sample in samples if "," in "".join(sample) for text in sample)
+        return any(map(has_decimal_comma, texts))
 
 
 def _parse_all(texts: Sequence[str], parse: Parse) -> tuple[Floats, dict[int, str]]:

@@ -55,8 +55,8 @@ def has_decimal_point(text: str) -> bool:
     return has_decimal_comma(text.translate(_SWAPPED))
 
 
-def may_group_with_points(text: str) -> bool:
-    return bool(_GROUPED.fullmatch(text.translate(_SWAPPED)))
+def may_be_grouped(text: str) -> bool:
+    return bool(_GROUPED.fullmatch(text) or _GROUPED.fullmatch(text.translate(_SWAPPED)))
 
 
 def stated_number(text: str) -> float:

@@ -79,7 +79,7 @@ class Tool:
         """What is absent from the whole scenario, which can be told without measuring."""
         if scenario.recorded.issuperset(self.needs):
             return None
-        absent = [_DATA_NAMES[name] for name in self.needs if name not in scenario.recorded]
+        absent = [_DATA_NAMES.get(n, n) for n in self.needs if n not in scenario.recorded]
         return Unknown(" and ".join(dict.fromkeys(absent)))
 
     def __call__(
