@@ -56,16 +56,19 @@ $(RUN)/round3/$(WEIGHTS): | $(RUN)/short.jsonl $(RUN)/long.jsonl $(RUN)/more-cha
 
 # The two handover thresholds read almost alike, and need a drill of their own.
 $(RUN)/drill.jsonl: | .venv/installed-dev
-	$(BIN)/cellsleuth traces --cause C11 C12 --candidates 6 --count 1500 --seed 7 --out $@
+	$(BIN)/cellsleuth traces --cause C11 C12 --candidates 9 --count 1500 --seed 7 --out $@
 
 $(RUN)/replay.jsonl: | .venv/installed-dev
-	$(BIN)/cellsleuth traces --candidates 6 --count 80 --seed 8 --out $@
+	$(BIN)/cellsleuth traces --candidates 4 --balance --count 700 --seed 8 --out $@
+
+$(RUN)/replay-long.jsonl: | .venv/installed-dev
+	$(BIN)/cellsleuth traces --count 200 --seed 9 --out $@
 
 $(RUN)/replay-chat.jsonl: | .venv/installed-dev
-	$(BIN)/cellsleuth traces --style chat --count 60 --seed 3 --out $@
+	$(BIN)/cellsleuth traces --style chat --count 3600 --seed 3 --out $@
 
-$(RUN)/round4/$(WEIGHTS): | $(RUN)/drill.jsonl $(RUN)/replay.jsonl $(RUN)/replay-chat.jsonl $(RUN)/round3/$(WEIGHTS)
-	$(BIN)/cellsleuth train $(filter %.jsonl,$|) --model $(RUN)/round3 --learning-rate 3e-4 --validation 0 --out $(@D)
+$(RUN)/round4/$(WEIGHTS): | $(RUN)/drill.jsonl $(RUN)/replay.jsonl $(RUN)/replay-long.jsonl $(RUN)/replay-chat.jsonl $(RUN)/round3/$(WEIGHTS)
+	$(BIN)/cellsleuth train $(filter %.jsonl,$|) --model $(RUN)/round3 --learning-rate 5e-4 --batch-size 6 --validation 0 --out $(@D)
 
 # Trains the three tuned models of docs/evaluation.md, and scores every row of its table.
 ablation: $(QUESTIONS) $(TARGETS) $(addprefix $(STUDY)/,$(addsuffix /$(WEIGHTS),plain tools reflected))

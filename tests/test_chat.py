@@ -268,3 +268,24 @@ def test_a_what_if_about_it_goes_to_the_cell_last_discussed(asked, pci):
     chat = chat_about(question(), tuned)
     chat.ask("/serving_distance 302")
     assert chat.ask(asked).tool_calls[0]["data"]["change"]["pci"] == pci
+
+
+@pytest.mark.parametrize(
+    ("asked", "chosen", "step"),
+    [
+        ("tilt PCI 302 down 2 degrees", -2, 2),
+        ("what if we downtilt it by 2?", -2, 2),
+        ("Suppose I uptilt cell 302 by 2", 2, -2),
+        ("take the tilt of 302 down by 2", -2, -2),
+        ("downtilt 302 by -2", -2, -2),
+    ],
+)
+def test_tilting_down_adds_downtilt_whichever_sign_the_model_gives(asked, chosen, step):
+    tuned = Model(Scripted(replies=[calls("what_if", setting="downtilt", by=chosen)]), frozenset())
+    assert chat_about(question(), tuned).ask(asked).tool_calls[0]["arguments"]["by"] == step
+
+
+def test_the_shipped_model_moves_on_from_a_what_if():
+    chat = chat_about(question(), open_model())
+    chat.ask("/what_if downtilt 4 pci=302")
+    assert made(chat.ask("what should I change?")) == [("suggest_fix", {})]

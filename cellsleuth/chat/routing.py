@@ -21,6 +21,12 @@ _MAX_TOKENS = 100
 _THAT_CELL = re.compile(
     r"\b(its|that (cell|pci|sector))\b|(?<!would )(?<!does )(?<!will )(?<!fix )(?<!solve )\bit\b"
 )
+_CELL = r"(?:it|(?:pci |cell |sector )?\d+|(?:the|that|this) (?:serving )?(?:cell|sector|antenna))"
+# Only the verb: "take the tilt down 2" means less of it.
+_TILTING = re.compile(
+    r"(?:^|\b(?:we|i|you|please|now|try) )"
+    rf"(?:(up|down)-?tilt(?:ed|ing)? {_CELL} by|tilt(?:ed|ing)? {_CELL} (up|down)(?: by)?) \d"
+)
 
 
 def is_tuned(model: Model) -> bool:
@@ -47,7 +53,17 @@ def choose_calls(model: Model, question: str, memory: Memory) -> list[ToolCall]:
         # The model sometimes drops the reference, which would change the serving cell instead.
         if call["name"] == "what_if" and memory.pci is not None and _refers_back(question):
             call["args"].setdefault("pci", memory.pci)
+        # It also takes "down" for less, where tilting down is more downtilt.
+        stepped = call["args"].get("setting") == "downtilt" and call["args"].get("by")
+        if isinstance(stepped, int | float) and stepped and (sign := tilt_sign(question)):
+            call["args"]["by"] = sign * abs(stepped)
     return calls
+
+
+def tilt_sign(question: str) -> int | None:
+    """1 for more downtilt and -1 for less, where the words leave no doubt."""
+    ways = {"".join(found) for found in _TILTING.findall(" ".join(question.lower().split()))}
+    return {"down": 1, "up": -1}.get("".join(ways))
 
 
 def _refers_back(question: str) -> bool:
