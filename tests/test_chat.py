@@ -289,3 +289,12 @@ def test_the_shipped_model_moves_on_from_a_what_if():
     chat = chat_about(question(), open_model())
     chat.ask("/what_if downtilt 4 pci=302")
     assert made(chat.ask("what should I change?")) == [("suggest_fix", {})]
+
+
+@pytest.mark.parametrize(("number", "pci", "value"), [(9, 302, 9), (201, 201, 4)])
+def test_a_bare_number_after_a_what_if_is_a_cell_only_if_one_is_heard(number, pci, value):
+    reply = calls("what_if", setting="downtilt", value=4, pci=number)
+    chat = chat_about(question(), Model(Scripted(replies=[reply]), frozenset()))
+    chat.ask("/what_if downtilt 4 pci=302")
+    given = chat.ask(f"and {number}?").tool_calls[0]["arguments"]
+    assert (given["pci"], given["value"]) == (pci, value)

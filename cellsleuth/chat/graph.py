@@ -106,10 +106,11 @@ def command(state: State) -> State:
 
 
 def route(state: State, runtime: Runtime[Context]) -> State:
-    assert runtime.context.model
-    memory = Memory(**state["memory"])
+    model, memory = runtime.context.model, Memory(**state["memory"])
+    scenario = runtime.context.box.scenario
+    assert model
     try:
-        return {"calls": choose_calls(runtime.context.model, state["question"], memory)}
+        return {"calls": choose_calls(model, state["question"], memory, scenario)}
     except InputError as error:
         return {"reply": str(error)}
 

@@ -8,6 +8,8 @@ from cellsleuth.agent.models import Model, sampling
 from cellsleuth.agent.replies import with_tool_calls
 from cellsleuth.chat import prompts
 from cellsleuth.chat.memory import Memory
+from cellsleuth.chat.what_ifs import mended
+from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 
 CARDINALS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -17,16 +19,6 @@ TUNED_NAME = "cellsleuth-"
 """How the name of an exported model begins, on a server."""
 
 _MAX_TOKENS = 100
-# Not the empty "it" of "would it help" or "does that fix it".
-_THAT_CELL = re.compile(
-    r"\b(its|that (cell|pci|sector))\b|(?<!would )(?<!does )(?<!will )(?<!fix )(?<!solve )\bit\b"
-)
-_CELL = r"(?:it|(?:pci |cell |sector )?\d+|(?:the|that|this) (?:serving )?(?:cell|sector|antenna))"
-# Only the verb: "take the tilt down 2" means less of it.
-_TILTING = re.compile(
-    r"(?:^|\b(?:we|i|you|please|now|try) )"
-    rf"(?:(up|down)-?tilt(?:ed|ing)? {_CELL} by|tilt(?:ed|ing)? {_CELL} (up|down)(?: by)?) \d"
-)
 
 
 def is_tuned(model: Model) -> bool:
@@ -35,7 +27,7 @@ def is_tuned(model: Model) -> bool:
     return model.causes is not None or name.startswith(TUNED_NAME)
 
 
-def choose_calls(model: Model, question: str, memory: Memory) -> list[ToolCall]:
+def choose_calls(model: Model, question: str, memory: Memory, scenario: Scenario) -> list[ToolCall]:
     """Empty for a question that is off the topic."""
     prompt = prompts.routing(question, memory.last_call, memory.pci)
     chat = sampling(model, 0, 0, _MAX_TOKENS).chat
@@ -50,24 +42,9 @@ def choose_calls(model: Model, question: str, memory: Memory) -> list[ToolCall]:
             copied = name != "time" or str(value) in prompt
             if not copied or (isinstance(value, int | float) and abs(value) not in stated):
                 raise InputError(prompts.UNSURE)
-        # The model sometimes drops the reference, which would change the serving cell instead.
-        if call["name"] == "what_if" and memory.pci is not None and _refers_back(question):
-            call["args"].setdefault("pci", memory.pci)
-        # It also takes "down" for less, where tilting down is more downtilt.
-        stepped = call["args"].get("setting") == "downtilt" and call["args"].get("by")
-        if isinstance(stepped, int | float) and stepped and (sign := tilt_sign(question)):
-            call["args"]["by"] = sign * abs(stepped)
+        if call["name"] == "what_if":
+            call["args"] = mended(call["args"], question, memory, scenario)
     return calls
-
-
-def tilt_sign(question: str) -> int | None:
-    """1 for more downtilt and -1 for less, where the words leave no doubt."""
-    ways = {"".join(found) for found in _TILTING.findall(" ".join(question.lower().split()))}
-    return {"down": 1, "up": -1}.get("".join(ways))
-
-
-def _refers_back(question: str) -> bool:
-    return bool(_THAT_CELL.search(question.lower())) and "serv" not in question.lower()
 
 
 def _numbers(text: str) -> set[float]:

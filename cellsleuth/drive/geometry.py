@@ -1,7 +1,5 @@
 """Distances and angles between a phone and an antenna."""
 
-from math import cos, radians, sin
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -22,10 +20,11 @@ def distance_m(
     return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(np.minimum(haversine, 1))))
 
 
-def direction(longitude: float, latitude: float) -> tuple[float, float, float]:
+def direction(longitude: ArrayLike, latitude: ArrayLike) -> NDArray[np.float64]:
     """A unit vector from the Earth's centre, for ranking many places by one matrix product."""
-    east, north = radians(longitude), radians(latitude)
-    return cos(north) * cos(east), cos(north) * sin(east), sin(north)
+    east, north = np.radians(longitude), np.radians(latitude)
+    level = np.cos(north)
+    return np.array([level * np.cos(east), level * np.sin(east), np.sin(north)]).T
 
 
 def depression_deg(antenna_height_m: float, ground_distance_m: ArrayLike) -> NDArray[np.float64]:

@@ -53,7 +53,8 @@ class Network:
 
     def __init__(self, cells: Sequence[Cell], settings: Sequence[Settings]) -> None:
         self._cells = cells
-        self._directions = np.fromiter((direction(c.longitude, c.latitude) for c in cells), "3f8")
+        places = [cell.longitude for cell in cells], [cell.latitude for cell in cells]
+        self._directions = np.ascontiguousarray(direction(*places))
         self._users: dict[tuple[float, float], _Group] = {}
         self._by_pci: dict[float, list[int]] = {}
         self._settings: dict[float, list[Settings]] = {}
