@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from llguidance import LLMatcher, LLTokenizer
 from peft import LoraConfig, PeftModel, get_peft_model
 from tokenizers import Tokenizer
@@ -20,13 +20,13 @@ from cellsleuth.agent.embedded import EmbeddedChat, Generator
 from cellsleuth.agent.engine import Engine
 from cellsleuth.agent.grammar import reply_grammar
 from cellsleuth.agent.prompts import SYSTEM, tool_schemas
+from cellsleuth.agent.replies import new_call
 from cellsleuth.agent.template import as_chat
 from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.errors import PromptTooLongError
 from tests.support.models import tiny_model
-from tests.support.scripted import calls
 
-TOOLS = tool_schemas([CAUSES[7]])
+TOOLS = tool_schemas(CAUSES[6:8])
 LLAMA3 = {
     "rope_type": "llama3",
     "rope_theta": 10_000.0,
@@ -79,15 +79,21 @@ def test_a_merged_adapter_matches_peft(tmp_path, own_cache):
     assert relative_error(Engine(open_checkpoint(tmp_path / "base")), tuned, tokens) > 0.1
 
 
+def few_prbs(value):
+    """A conversation up to its last reply."""
+    briefing = "Throughput fell to 312 Mbps on PCI 7, target 600."
+    return [
+        SystemMessage(SYSTEM),
+        HumanMessage(f"{briefing}\nCandidates: C7 high_speed, C8 low_prb"),
+        AIMessage("", tool_calls=[new_call("speed_check", {}), new_call("prb_stats", {})]),
+        ToolMessage("speed_kmh 25, limit 40: clear", tool_call_id="1"),
+        ToolMessage(f"mean_prb {value}, limit 160: crossed", tool_call_id="2"),
+    ]
+
+
 def test_the_shipped_model_writes_what_transformers_writes():
     checkpoint = open_checkpoint(SHIPPED_ADAPTER)
-    messages = [
-        SystemMessage(SYSTEM),
-        HumanMessage("Throughput fell to 312 Mbps on PCI 7, target 600.\nCandidates: C8 low_prb"),
-        calls("prb_stats"),
-        ToolMessage("mean_prb 93.5, limit 160: crossed", tool_call_id="1"),
-    ]
-    tools = tool_schemas([CAUSES[7]])
+    messages, tools = few_prbs(93.5), TOOLS
     tokenizer = AutoTokenizer.from_pretrained(checkpoint.base)
     prompt = tokenizer.apply_chat_template(
         [as_chat(message) for message in messages],
@@ -110,10 +116,8 @@ def test_neither_guesses_nor_other_threads_change_a_reply():
     generator = Generator(open_checkpoint(SHIPPED_ADAPTER))
 
     def reply(value):
-        crossed = ToolMessage(f"mean_prb {value}, limit 160: crossed", tool_call_id="1")
-        briefing = "Throughput fell to 312 Mbps, target 600.\nCandidates: C8 low_prb"
-        messages = [SystemMessage(SYSTEM), HumanMessage(briefing), calls("prb_stats"), crossed]
-        return EmbeddedChat(generator=generator).bind_tools(TOOLS).invoke(messages).text
+        chat = EmbeddedChat(generator=generator).bind_tools(TOOLS)
+        return chat.invoke(few_prbs(value)).text
 
     values = [93.5, 93.1, 12, 120.5, 9, 93.5, 41, 77.7, 150, 31]
     with ThreadPoolExecutor(len(values)) as pool:
