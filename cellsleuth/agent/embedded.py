@@ -129,12 +129,11 @@ class EmbeddedChat(BaseChatModel):
         run_manager: CallbackManagerForLLMRun | None = None,
         tools: Tools | None = None,
         list_tools: bool = True,
-        max_tokens: int | None = None,
         **kwargs: Any,
     ) -> ChatResult:
         prompt = self.generator.prompt(messages, tools if list_tools else None)
         tokens = self.generator.complete(
-            prompt, tools, max_tokens or self.max_tokens, self.temperature, self.seed
+            prompt, tools, self.max_tokens, self.temperature, self.seed
         )
         usage = UsageMetadata(
             input_tokens=len(prompt),
