@@ -76,6 +76,13 @@ def test_a_small_parquet_file_that_unpacks_past_the_limit_is_refused(cli, tmp_pa
     assert "limit of 200 MB" in cli("eval", "d.parquet", "--mode", "rules", "--out", "o")[2]
 
 
+def test_parquet_that_claims_more_memory_than_exists_is_refused(cli, tmp_path):
+    pl.DataFrame({"id": range(60)}).write_parquet(path := tmp_path / "d.parquet")
+    # In Thrift, the data page's count of 60 values becomes -22.
+    path.write_bytes(path.read_bytes().replace(b"\x2c\x15\x78", b"\x2c\x15\x2b"))
+    assert "it is damaged" in cli("eval", "d.parquet", "--mode", "rules", "--out", "o")[2]
+
+
 def parquet(*questions):
     pl.DataFrame({"question": questions}).write_parquet(data := io.BytesIO())
     return data.getvalue()

@@ -1,19 +1,14 @@
-"""Decodes Parquet in a process of its own, as a damaged file can make polars abort.
+"""Runs queries on Parquet in a process of their own, as a damaged file can make polars abort.
 
-That process runs this file. It sends the columns' names, takes a choice of them, and sends those.
+That process runs this file.
 """
 
-import json
+import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, Popen
 
 import polars as pl
-
-Read = Callable[[Sequence[int], int], pl.DataFrame]
-"""These columns as text, named by their index, up to this many rows."""
 
 
 class UndecodedError(Exception):
@@ -21,35 +16,22 @@ class UndecodedError(Exception):
         return "it cannot be decoded as Parquet in the memory at hand"
 
 
-@contextmanager
-def open_parquet(path: Path) -> Iterator[tuple[list[str], Read]]:
-    # Here, a file that may not be read is refused for that reason.
+def scan_parquet(path: Path) -> pl.LazyFrame:
+    """For `collect_apart`. Asking it for its schema or its rows would decode the file here."""
+    # A file that may not be read is refused for that reason.
     path.open("rb").close()
+    return pl.scan_parquet(path.absolute(), glob=False)
+
+
+def collect_apart(query: pl.LazyFrame) -> pl.DataFrame:
     # -P keeps this folder's modules from hiding the standard library's.
-    command = [sys.executable, "-P", __file__, str(path.absolute())]
-    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as child:
-
-        def read(columns: Sequence[int], rows: int) -> pl.DataFrame:
-            table, _ = child.communicate(json.dumps([columns, rows]).encode())
-            if child.returncode:
-                raise UndecodedError
-            return pl.read_ipc_stream(table)
-
-        try:
-            if not (names := child.stdout and child.stdout.readline()):
-                raise UndecodedError
-            yield json.loads(names), read
-        finally:
-            child.kill()
-
-
-def _serve(path: str) -> None:
-    scan = pl.scan_parquet(path, glob=False)
-    print(json.dumps(scan.collect_schema().names()), flush=True)
-    columns, rows = json.load(sys.stdin)
-    texts = [pl.nth(index).cast(pl.String).alias(str(index)) for index in columns]
-    scan.select(texts).head(rows).collect().write_ipc_stream(sys.stdout.buffer, compression="lz4")
+    command = [sys.executable, "-P", __file__]
+    child = subprocess.run(command, input=query.serialize(), capture_output=True)
+    if child.returncode:
+        raise UndecodedError
+    return pl.read_ipc_stream(child.stdout)
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    table = pl.LazyFrame.deserialize(BytesIO(sys.stdin.buffer.read())).collect(engine="streaming")
+    table.write_ipc_stream(sys.stdout.buffer, compression="lz4")

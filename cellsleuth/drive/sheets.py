@@ -20,7 +20,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from cellsleuth.drive.columns import Column, map_header
 from cellsleuth.drive.delimited import scan_blocks
 from cellsleuth.drive.packed import PackedColumns
-from cellsleuth.drive.parquet import UndecodedError, open_parquet
+from cellsleuth.drive.parquet import UndecodedError, collect_apart, scan_parquet
 from cellsleuth.drive.table import Table
 from cellsleuth.drive.values import SEPARATORS
 from cellsleuth.errors import InputError
@@ -163,10 +163,10 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
 
 
 def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
-    with open_parquet(path) as (names, read):
-        header = _best_header([names], wanted, named)
-        frame = read([column.index for column in header.columns], header.most_rows + 1)
-    return [(header, [frame.lazy()])]
+    scan = scan_parquet(path)
+    header = _best_header([collect_apart(scan.head(0)).columns], wanted, named)
+    texts = [pl.nth(c.index).cast(pl.String).alias(str(c.index)) for c in header.columns]
+    return [(header, [collect_apart(scan.select(texts).head(header.most_rows + 1)).lazy()])]
 
 
 def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:

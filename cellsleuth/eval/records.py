@@ -70,18 +70,20 @@ def _rows(path: Path, wanted: tuple[str, ...]) -> list[dict[str, object]]:
 def _parquet_rows(path: Path) -> list[dict[str, object]]:
     import polars as pl
 
+    from cellsleuth.drive.parquet import UndecodedError, collect_apart, scan_parquet
+
     limit = MAX_DATASET_MB * 10**6
     too_large = f"it is larger than the limit of {MAX_DATASET_MB} MB, packed or unpacked"
     if path.stat().st_size > limit:
         raise ValueError(too_large)
     try:
-        table = pl.scan_parquet(path, glob=False).head(MAX_RECORDS + 1)
+        table = scan_parquet(path).head(MAX_RECORDS + 1)
         table = table.select(~pl.selectors.nested() & ~pl.selectors.binary())
         sizes = table.select(pl.selectors.string().str.len_bytes().cast(pl.Int64).sum())
-        if sum(column.sum() for column in sizes.collect(engine="streaming")) > limit:
+        if sum(column.sum() for column in collect_apart(sizes)) > limit:
             raise ValueError(too_large)
-        return list(table.collect().to_dicts())
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return list(collect_apart(table).to_dicts())
+    except (UndecodedError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise ValueError("it is damaged, or not a Parquet file") from None
 
 
