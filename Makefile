@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN = .venv/bin
 RUN = runs/model
 STUDY = runs/ablation
@@ -97,13 +98,16 @@ profile: .venv/installed
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed $(ONLY)
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# An environment that another Python version made is replaced.
+.venv/python-$(VERSION):
+	@$(PYTHON) -c "" 2>/dev/null || { echo "Python $(VERSION) is needed: install it with 'uv python install $(VERSION)' or from python.org, or set PYTHON to its path." >&2; exit 1; }
+	$(PYTHON) -m venv --clear .venv
+	touch $@
 
-.venv/installed: pyproject.toml | $(BIN)/python
+.venv/installed: pyproject.toml .venv/python-$(VERSION)
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
+.venv/installed-dev: pyproject.toml .venv/python-$(VERSION)
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@ .venv/installed

@@ -111,7 +111,7 @@ def measure(url: str, clients: int, requests: int, pid: int | None) -> dict[str,
             start = time.perf_counter()
             try:
                 right = getattr(everyone[number], kind)()
-            except (KeyError, ValueError):
+            except KeyError, ValueError:
                 right = False
             seconds[kind].append(time.perf_counter() - start)
             statuses.append(everyone[number].status)

@@ -30,9 +30,6 @@ __all__ = [
     "what_if",
 ]
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
-
 
 def load(
     source: str | PathLike[str],
@@ -42,8 +39,8 @@ def load(
     signaling: str | PathLike[str] | None = None,
     threshold_mbps: float | None = None,
     columns: Mapping[str, str] | None = None,
-    date_order: "DateOrder | None" = None,
-) -> "Scenario":
+    date_order: DateOrder | None = None,
+) -> Scenario:
     """Reads a drive log or a question from a file, or a question from its text of several lines.
 
     The target is the question's, else `threshold_mbps`, else derived from the log. `columns`
@@ -62,15 +59,15 @@ def load(
 
 
 def diagnose(
-    source: "Scenario | str | PathLike[str]",
+    source: Scenario | str | PathLike[str],
     *,
-    mode: "Mode" = "agent",
-    model: "str | PathLike[str] | BaseChatModel | None" = None,
+    mode: Mode = "agent",
+    model: str | PathLike[str] | BaseChatModel | None = None,
     base_url: str | None = None,
     profile: str | PathLike[str] | None = None,
     intent: str | None = None,
-    on_check: "OnCheck | None" = None,
-) -> "Diagnosis":
+    on_check: OnCheck | None = None,
+) -> Diagnosis:
     """Finds the root cause of each drop in a scenario, or in what `load` reads.
 
     `model` is a folder, a name on the server at `base_url`, or any LangChain chat model. The
@@ -84,9 +81,9 @@ def diagnose(
     return diagnose_scenario(scenario, solve, chosen, on_check)
 
 
-def _on_a_thread(function: Callable[_P, _T]) -> Callable[_P, Coroutine[Any, Any, _T]]:
+def _on_a_thread[**P, T](function: Callable[P, T]) -> Callable[P, Coroutine[Any, Any, T]]:
     @wraps(function, assigned=("__module__", "__doc__"))
-    async def run(*arguments: _P.args, **options: _P.kwargs) -> _T:
+    async def run(*arguments: P.args, **options: P.kwargs) -> T:
         from asyncio import to_thread
 
         return await to_thread(function, *arguments, **options)
@@ -99,11 +96,11 @@ adiagnose = _on_a_thread(diagnose)
 
 
 def langchain_tools(
-    source: "Scenario | str | PathLike[str]",
+    source: Scenario | str | PathLike[str],
     *,
     profile: str | PathLike[str] | None = None,
     intent: str | None = None,
-) -> "list[BaseTool]":
+) -> list[BaseTool]:
     """The diagnosis, every measurement and the what-if, as tools for your own agent.
 
     They load no model. A wrong call returns a message that says how to mend it.
@@ -114,7 +111,7 @@ def langchain_tools(
     return as_tools(Toolbox(*_prepared(source, profile, intent)))
 
 
-def what_if(scenario: "Scenario", change: str) -> "Scenario":
+def what_if(scenario: Scenario, change: str) -> Scenario:
     """The scenario with one cell's setting changed, as in "455:downtilt=4", to diagnose again."""
     from cellsleuth.causes import changes
 
@@ -122,10 +119,10 @@ def what_if(scenario: "Scenario", change: str) -> "Scenario":
 
 
 def _prepared(
-    source: "Scenario | str | PathLike[str]",
+    source: Scenario | str | PathLike[str],
     profile: str | PathLike[str] | None,
     intent: str | None,
-) -> "tuple[Scenario, Profile]":
+) -> tuple[Scenario, Profile]:
     from cellsleuth.causes.intent import with_intent
     from cellsleuth.causes.profile import load_profile
 

@@ -22,7 +22,7 @@ class PromptTooLongError(ModelError):
     """One prompt does not fit the model. Other prompts may."""
 
 
-def first_problem(error: "ValidationError") -> str:
+def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     where = ".".join(map(str, problem["loc"]))
     return f"{where}: {problem['msg']}" if where else problem["msg"]

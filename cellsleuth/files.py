@@ -146,7 +146,7 @@ def claim(folder: Path, settings: Mapping[str, object]) -> Iterator[None]:
 def _differing(path: Path, stated: Mapping[str, object]) -> list[str]:
     try:
         stored = dict(json.loads(path.read_bytes()))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(
             f"{path} is damaged. Delete its folder, or choose another --out."
         ) from None

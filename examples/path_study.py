@@ -25,18 +25,18 @@ Routes = frozenset[Route]
 CONSTRAINTS = ["shortest", "even_hops", "loop_free", "longest", "connectivity"]
 
 
-def topology(nodes: int, seed: int) -> "nx.Graph[str]":
+def topology(nodes: int, seed: int) -> nx.Graph[str]:
     graph = nx.connected_watts_strogatz_graph(nodes, 4, 0.4, seed=seed)
     return nx.Graph([(ascii_uppercase[a], ascii_uppercase[b]) for a, b in graph.edges])
 
 
-def sequences(graph: "nx.Graph[str]", start: str, end: str) -> Routes:
+def sequences(graph: nx.Graph[str], start: str, end: str) -> Routes:
     """Every sequence of up to five hops, whether or not its links exist."""
     middles = (middle for count in range(5) for middle in product(graph, repeat=count))
     return frozenset((start, *middle, end) for middle in middles)
 
 
-def case(graph: "nx.Graph[str]", candidates: Routes, selected: Routes) -> Case[Route]:
+def case(graph: nx.Graph[str], candidates: Routes, selected: Routes) -> Case[Route]:
     def keep(name: str, routes: Routes) -> Routes:
         lengths = {len(route) for route in routes} or {0}
         tests = {
@@ -51,7 +51,7 @@ def case(graph: "nx.Graph[str]", candidates: Routes, selected: Routes) -> Case[R
     return Case(candidates, selected, keep)
 
 
-def practice(graph: "nx.Graph[str]", start: str, end: str) -> list[Case[Route]]:
+def practice(graph: nx.Graph[str], start: str, end: str) -> list[Case[Route]]:
     """What an operator selected, and from what, on three occasions."""
     everything = sequences(graph, start, end)
     walks = frozenset(route for route in everything if nx.is_path(graph, route))
@@ -67,7 +67,7 @@ def learned_chain() -> list[str]:
     return likeliest_order(relevant, precedence(cases, relevant))
 
 
-def task(graph: "nx.Graph[str]", intent: str) -> Case[Route]:
+def task(graph: nx.Graph[str], intent: str) -> Case[Route]:
     """The intent's nodes fill the placeholders. The right answer comes from networkx alone."""
     nodes = re.fullmatch(r"from (\w) to (\w)(?: through (\w))?", intent)
     if not nodes:

@@ -34,7 +34,7 @@ class Engine:
         self._thread = local()
 
     @contextmanager
-    def lane(self) -> Iterator["Lane"]:
+    def lane(self) -> Iterator[Lane]:
         """A thread keeps to one lane, where its conversation so far is already computed."""
         if not hasattr(self._thread, "lane"):
             self._thread.lane = next(self._lanes)

@@ -42,6 +42,6 @@ def _parsed(body: str) -> ToolCall | None:
         name, arguments = call["name"], call.get("arguments") or {}
         if isinstance(arguments, str):
             arguments = json.loads(arguments)
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         return None
     return new_call(name, arguments) if (type(name), type(arguments)) == (str, dict) else None

@@ -27,7 +27,7 @@ _EFFECTS = (
 )
 
 
-def causal_graph() -> "nx.DiGraph[str]":
+def causal_graph() -> nx.DiGraph[str]:
     return nx.DiGraph([*((cause.title, cause.effect) for cause in CAUSES), *_EFFECTS])
 
 

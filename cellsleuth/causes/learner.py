@@ -9,11 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, log
-from typing import Generic, TypeVar
 
 import numpy as np
-
-T = TypeVar("T", bound=Hashable)
 
 Precedence = Mapping[tuple[str, str], float]
 """For two constraints, the number of cases in which the first overruled the second."""
@@ -27,7 +24,7 @@ _LIMIT_ODDS, _LIMIT_SPREAD = 10, 0.1
 
 
 @dataclass(frozen=True)
-class Case(Generic[T]):
+class Case[T: Hashable]:
     candidates: frozenset[T]
     selected: frozenset[T]
     keep: Callable[[str, frozenset[T]], frozenset[T]]
@@ -52,7 +49,9 @@ class Step:
     """R: the share of the selected ones that are left."""
 
 
-def precedence(cases: Sequence[Case[T]], names: Sequence[str]) -> Counter[tuple[str, str]]:
+def precedence[T: Hashable](
+    cases: Sequence[Case[T]], names: Sequence[str]
+) -> Counter[tuple[str, str]]:
     """A constraint that accounts for a selection overrules any that would discard from it."""
     counts: Counter[tuple[str, str]] = Counter()
     for case in cases:
@@ -107,7 +106,7 @@ def likeliest_limit(size: int, prior: int, must: Sequence[int], must_not: Sequen
     return int(np.searchsorted(posterior, posterior[-1] / 2))
 
 
-def steps(cases: Sequence[Case[T]], order: Sequence[str]) -> list[Step]:
+def steps[T: Hashable](cases: Sequence[Case[T]], order: Sequence[str]) -> list[Step]:
     """P and R after each step, averaged over the cases."""
     shares = [
         [

@@ -52,7 +52,7 @@ class Posterior:
             self._likelihood[step, :-1] = (weights / weights.sum(axis=1, keepdims=True)).T
         self._prior = np.array([cases.get(cause, 0) + _UNSEEN_CASES for cause in self.causes])
 
-    def walk(self, offered: frozenset[str], results: Sequence[Result]) -> "Walk":
+    def walk(self, offered: frozenset[str], results: Sequence[Result]) -> Walk:
         """`results` are those of every check, in order."""
         possible = [cause in offered or cause == UNDETERMINED for cause in self.causes]
         outcomes = [-1 if (seen := outcome(result)) is None else seen for result in results]

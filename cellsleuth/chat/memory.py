@@ -26,5 +26,5 @@ class Memory(BaseModel):
     def last_call(self) -> dict[str, Any] | None:
         return next((turn.tool_calls[-1] for turn in self.turns[::-1] if turn.tool_calls), None)
 
-    def after(self, turn: Turn) -> "Memory":
+    def after(self, turn: Turn) -> Memory:
         return self.model_copy(update={"turns": [*self.turns, turn][-RECENT_TURNS:]})

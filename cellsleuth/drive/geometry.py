@@ -1,14 +1,16 @@
 """Distances and angles between a phone and an antenna."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 EARTH_RADIUS_M = 6_371_008.8
 PHONE_HEIGHT_M = 1.5
 
+type Values = float | NDArray[np.float64]
+
 
 def distance_m(
-    longitude_a: ArrayLike, latitude_a: ArrayLike, longitude_b: ArrayLike, latitude_b: ArrayLike
+    longitude_a: Values, latitude_a: Values, longitude_b: Values, latitude_b: Values
 ) -> NDArray[np.float64]:
     """Great-circle distance, which is within 0.6% of the WGS 84 geodesic."""
     north_a, north_b = np.radians(latitude_a), np.radians(latitude_b)
@@ -20,14 +22,14 @@ def distance_m(
     return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(np.minimum(haversine, 1))))
 
 
-def direction(longitude: ArrayLike, latitude: ArrayLike) -> NDArray[np.float64]:
+def direction(longitude: Values, latitude: Values) -> NDArray[np.float64]:
     """A unit vector from the Earth's centre, for ranking many places by one matrix product."""
     east, north = np.radians(longitude), np.radians(latitude)
     level = np.cos(north)
     return np.array([level * np.cos(east), level * np.sin(east), np.sin(north)]).T
 
 
-def depression_deg(antenna_height_m: float, ground_distance_m: ArrayLike) -> NDArray[np.float64]:
+def depression_deg(antenna_height_m: float, ground_distance_m: Values) -> NDArray[np.float64]:
     """How far below the horizon the antenna sees the phone, on level ground."""
     return np.asarray(np.degrees(np.arctan2(antenna_height_m - PHONE_HEIGHT_M, ground_distance_m)))
 

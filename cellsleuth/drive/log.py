@@ -45,7 +45,7 @@ class Log:
     neighbor_rsrp_dbm: Floats
     neighbor_arfcn: Floats
 
-    def clock(self, row: int) -> datetime:
+    def clock(self, row: int | np.integer) -> datetime:
         """The time of a sample, on the log's own clock."""
         return clock(float(self.time_s[row]))
 

@@ -53,7 +53,7 @@ class Network:
 
     def __init__(self, cells: Sequence[Cell], settings: Sequence[Settings]) -> None:
         self._cells = cells
-        places = [cell.longitude for cell in cells], [cell.latitude for cell in cells]
+        places = np.array([[cell.longitude for cell in cells], [cell.latitude for cell in cells]])
         self._directions = np.ascontiguousarray(direction(*places))
         self._users: dict[tuple[float, float], _Group] = {}
         self._by_pci: dict[float, list[int]] = {}

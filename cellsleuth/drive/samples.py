@@ -34,7 +34,7 @@ def read_columns(table: Table) -> Columns:
     present = {column.field for column in table.columns}
     for column in table.filled("phone"):
         texts, codes = table.distinct(column)
-        phones = sorted({texts[code] for code in np.unique(codes)} - {"", column.header})
+        phones = sorted({texts[code] for code in np.unique(codes).tolist()} - {"", column.header})
         if len(phones) > 1:
             raise InputError(
                 f'The column "{column.header}" names several phones, such as {phones[0][:20]} '

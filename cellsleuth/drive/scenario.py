@@ -4,15 +4,12 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from math import isnan, nan
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import numpy as np
 
 from cellsleuth.drive.log import Floats, Log, Rows, known
 from cellsleuth.drive.network import Cell, Network, Settings
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -126,7 +123,7 @@ class Scenario:
         return {}
 
 
-def remembered(
+def remembered[**P, R](
     function: Callable[Concatenate[Scenario, P], R],
 ) -> Callable[Concatenate[Scenario, P], R]:
     """Works a result out once for each scenario, which keeps it. Callers must not change it."""

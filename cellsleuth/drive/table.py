@@ -193,7 +193,9 @@ class Table:
             code = int(codes[bad[0]])
             # One value that stands for "none" may fill a column. Many mean that it was misread.
             many = bad.size > 0.2 * np.sum(~np.isnan(parsed))
-            if self.strict or (many and len({texts[c] for c in np.unique(codes[bad])}) > 2):
+            if self.strict or (
+                many and len({texts[c] for c in np.unique(codes[bad]).tolist()}) > 2
+            ):
                 raise self._refusal(column, int(bad[0]), texts[code], reasons[code])
             self.notes.append(
                 f'{bad.size} values under "{column.header}" count as missing: '

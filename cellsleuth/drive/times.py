@@ -106,7 +106,7 @@ def _whole(text: str) -> datetime | None:
         if compact := _COMPACT.fullmatch(text):
             return datetime.fromisoformat(f"{compact[1]}T{compact[2]}")
         return parse(text, ignoretz=True) if _CTIME.fullmatch(text) else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 
@@ -149,6 +149,6 @@ def _midnight_s(text: str, order: str) -> float:
             day = parse(text, default=EPOCH, ignoretz=True).date()
         else:
             return nan
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return nan
     return float((day - EPOCH.date()).days * DAY_S)

@@ -27,7 +27,7 @@ def _cause(name: str) -> Cause:
 copyreg.pickle(Cause, lambda cause: (_cause, (cause.name,)))
 
 
-def on_cluster(work: Callable[[T], R], inputs: Sequence[T], scheduler: str) -> Generator[R]:
+def on_cluster[T, R](work: Callable[[T], R], inputs: Sequence[T], scheduler: str) -> Generator[R]:
     """Yields results as they finish. Dask gives a dead worker's inputs to the others."""
     if not re.fullmatch(r"(tcp|tls)://\S+:\d{1,5}", scheduler):
         raise InputError(f'"{scheduler}" is not a scheduler address such as tcp://127.0.0.1:8786.')
@@ -63,7 +63,7 @@ def on_cluster(work: Callable[[T], R], inputs: Sequence[T], scheduler: str) -> G
             ) from error
 
 
-def over_logs(diagnose: Callable[[T], R], logs: Sequence[T], scheduler: str) -> list[R]:
+def over_logs[T, R](diagnose: Callable[[T], R], logs: Sequence[T], scheduler: str) -> list[R]:
     """The results in the order of the logs, with a progress bar."""
     results = on_cluster(partial(_numbered, diagnose), list(enumerate(logs)), scheduler)
     with closing(results):
@@ -71,5 +71,5 @@ def over_logs(diagnose: Callable[[T], R], logs: Sequence[T], scheduler: str) -> 
     return [done[number] for number in range(len(logs))]
 
 
-def _numbered(work: Callable[[T], R], numbered: tuple[int, T]) -> tuple[int, R]:
+def _numbered[T, R](work: Callable[[T], R], numbered: tuple[int, T]) -> tuple[int, R]:
     return numbered[0], work(numbered[1])

@@ -67,7 +67,7 @@ def _stored_run(path: Path) -> Run | None:
         return None
     try:
         run = Run.model_validate_json((path / "run.json").read_bytes())
-    except (FileNotFoundError, ValidationError):
+    except FileNotFoundError, ValidationError:
         run = None
     if run is None or run.version != RUN_VERSION:
         raise InputError(

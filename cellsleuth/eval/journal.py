@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel
 from tqdm import tqdm
@@ -31,7 +31,7 @@ E = TypeVar("E", bound=Entry)
 T = TypeVar("T")
 
 
-class Journal(Generic[E]):
+class Journal[E: Entry]:
     def __init__(self, path: Path, kind: type[E]) -> None:
         stored = list(_read(path, kind)) if path.exists() else []
         self.path, self._lines = path, len(stored)
@@ -85,7 +85,7 @@ def _line(entry: Entry) -> str:
     return json.dumps(entry.model_dump(), separators=(",", ":")) + "\n"
 
 
-def _read(path: Path, kind: type[E]) -> Iterator[E]:
+def _read[E: Entry](path: Path, kind: type[E]) -> Iterator[E]:
     with writing(path), path.open("r+b") as file:
         for number, line in enumerate(file, start=1):
             if not line.endswith(b"\n"):

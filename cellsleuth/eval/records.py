@@ -83,7 +83,7 @@ def _parquet_rows(path: Path) -> list[dict[str, object]]:
         if sum(column.sum() for column in collect_apart(sizes)) > limit:
             raise ValueError(too_large)
         return list(collect_apart(table).to_dicts())
-    except (UndecodedError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except UndecodedError, pl.exceptions.PolarsError, pl.exceptions.PanicException:
         raise ValueError("it is damaged, or not a Parquet file") from None
 
 

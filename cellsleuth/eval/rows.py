@@ -90,7 +90,7 @@ def _row(pair: Pair, settings: Settings) -> Row:
     )
 
 
-def fingerprint(checkpoint: "Checkpoint") -> str:
+def fingerprint(checkpoint: Checkpoint) -> str:
     """Of the files' content, so that it is the same on every machine."""
     whole = hashlib.sha256(checkpoint.chat_template.encode())
     whole.update(repr(sorted(checkpoint.trained_causes or ())).encode())

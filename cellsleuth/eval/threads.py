@@ -10,7 +10,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def on_threads(work: Callable[[T], R], inputs: Sequence[T], threads: int) -> Generator[R]:
+def on_threads[T, R](work: Callable[[T], R], inputs: Sequence[T], threads: int) -> Generator[R]:
     """Yields results as they finish."""
     if threads == 1:
         yield from map(work, inputs)

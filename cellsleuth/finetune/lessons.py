@@ -84,7 +84,7 @@ def labelled_lessons(name: str, cases: list[Labelled], profile: Profile) -> Less
 
 def _as_asked(scenario: Scenario, profile: Profile) -> Chain:
     log = scenario.log
-    last_low = np.flatnonzero(log.throughput_mbps < scenario.threshold_mbps)[-1]
+    last_low = int(np.flatnonzero(log.throughput_mbps < scenario.threshold_mbps)[-1])
     # The rows after a drop show whether another cell does better.
     end = max(min(last_low + 4, log.time_s.size), QUESTION_ROWS)
     rows = {name: getattr(log, name)[end - QUESTION_ROWS : end] for name in FIELDS}

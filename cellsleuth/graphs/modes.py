@@ -21,7 +21,7 @@ Mode = Literal["agent", "plain", "rules"]
 Solver = Callable[[Chain, OnCheck], Verdict]
 
 
-def solver(mode: Mode, model: "str | BaseChatModel | Model | None", base_url: str | None) -> Solver:
+def solver(mode: Mode, model: str | BaseChatModel | Model | None, base_url: str | None) -> Solver:
     if mode not in get_args(Mode):
         raise InputError(f"The mode must be one of {', '.join(get_args(Mode))}, not {mode}.")
     if mode == "rules":

@@ -42,7 +42,7 @@ class Verdict:
     """The model's first answer. None if no model ran, or its first answer had no usable box."""
     first_label: str | None = None
     notes: tuple[str, ...] = ()
-    messages: "tuple[BaseMessage, ...]" = ()
+    messages: tuple[BaseMessage, ...] = ()
 
 
 @dataclass(frozen=True)

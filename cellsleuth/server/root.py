@@ -54,7 +54,7 @@ def _inside(folder: Path, name: str) -> Path | None:
     try:
         path = named.resolve(strict=True)
         return path if path.is_relative_to(folder) and path.is_file() else None
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         return None
 
 

@@ -62,7 +62,7 @@ class Service:
         """The first call opens the model."""
         return solver(self.mode, self._model, self._base_url)
 
-    def chat_model(self) -> "Model | None":
+    def chat_model(self) -> Model | None:
         if self.mode != "agent":
             return None
         from cellsleuth.agent.models import open_model

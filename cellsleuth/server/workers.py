@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from threading import BoundedSemaphore
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from cellsleuth.server.capacity import BusyError
 
@@ -17,7 +17,7 @@ class Workers:
         self._pool = ThreadPoolExecutor(threads, "cellsleuth")
         self._places, self._waiting = BoundedSemaphore(threads + waiting), waiting
 
-    def run(self, work: Callable[[], T]) -> "asyncio.Future[T]":
+    def run(self, work: Callable[[], T]) -> asyncio.Future[T]:
         """Refuses at once if the queue is full. Cancelling drops work that has not begun."""
         if not self._places.acquire(blocking=False):
             raise BusyError(
@@ -29,7 +29,7 @@ class Workers:
         return asyncio.wrap_future(future)
 
 
-class Job(Generic[Step, T]):
+class Job[Step, T]:
     """Work that tells of its steps, and stops at the next one once nobody waits for it."""
 
     def __init__(self, workers: Workers, work: Callable[[Callable[[Step], None]], T]) -> None:
@@ -38,7 +38,7 @@ class Job(Generic[Step, T]):
         self.result = workers.run(lambda: work(self._tell))
         self.result.add_done_callback(lambda _: self._steps.put_nowait(None))
 
-    async def steps(self) -> AsyncGenerator[Step, None]:
+    async def steps(self) -> AsyncGenerator[Step]:
         try:
             while (step := await self._steps.get()) is not None:
                 yield step

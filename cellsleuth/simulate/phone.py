@@ -105,7 +105,7 @@ def _rsrp_dbm(block: Block, antennas: Sequence[Antenna], rng: np.random.Generato
     # Cells on one mast share their shadowing.
     _, mast = np.unique([antenna.settings.site for antenna in antennas], return_inverse=True)
     built = mean_dbm(block.antennas)
-    rsrp = built + radio.shadowing_db(road_m, mast.max() + 1, rng)[:, mast] - block.blockage_db
+    rsrp = built + radio.shadowing_db(road_m, int(mast.max()) + 1, rng)[:, mast] - block.blockage_db
     tied = rsrp[:, [SERVING]] - block.under_serving_db
     now = built if antennas == block.antennas else mean_dbm(antennas)
     return np.asarray(np.where(np.isnan(tied), rsrp, tied) + now - built)

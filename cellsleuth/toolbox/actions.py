@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError, create_model
 
@@ -12,8 +12,6 @@ from cellsleuth.errors import InputError, first_problem
 from cellsleuth.toolbox import lookups, verdicts
 from cellsleuth.toolbox.box import Answer, DropNumber, Toolbox
 from cellsleuth.tools.schema import arguments_model, signature_model
-
-Arguments = TypeVar("Arguments", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,9 @@ def action_named(name: str) -> Action:
     return ACTIONS[name]
 
 
-def checked_arguments(name: str, model: type[Arguments], given: Mapping[str, Any]) -> Arguments:
+def checked_arguments[Arguments: BaseModel](
+    name: str, model: type[Arguments], given: Mapping[str, Any]
+) -> Arguments:
     # pydantic takes "4" for 4, which helps a model, but would also take false for PCI 0.
     given = {key: str(value) if isinstance(value, bool) else value for key, value in given.items()}
     try:

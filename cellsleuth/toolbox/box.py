@@ -96,7 +96,7 @@ class Toolbox:
             lambda: diagnose_scenario(self.scenario, solve, self.profile, on_check, progress)
         )
 
-    def by_rules(self) -> "Toolbox":
+    def by_rules(self) -> Toolbox:
         """The same, with the findings that are made already, but it never runs a model."""
         box = replace(self, solve=None)
         box._findings.kept = self.findings

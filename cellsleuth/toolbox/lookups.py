@@ -100,7 +100,7 @@ def cell_info(box: Toolbox, pci: Pci = None, drop: DropNumber = None) -> Answer:
     # PCIs are reused, so the cell is the one at the place nearest the drop where it is heard.
     log, row = scenario.log, subject.chain.drop.rows[0] if subject else 0
     heard = np.flatnonzero((log.pci == pci) | (log.neighbor_pci == pci).any(axis=1))
-    row = heard[np.abs(heard - row).argmin()] if heard.size else row
+    row = int(heard[np.abs(heard - row).argmin()] if heard.size else row)
     cell = scenario.cell(pci, row) or scenario.cell(pci, row, np.nan)
     settings = scenario.settings_of(pci, row)
     data, parts = _stated(
@@ -145,7 +145,7 @@ def rows_at(log: Log, time: str) -> Rows:
     for day in np.unique(log.time_s // DAY_S)[:_MAX_DAYS] if ":" in time else ():
         try:
             moment = parse(time, default=clock(day * DAY_S), ignoretz=True)
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             break
         time_s = (moment - EPOCH).total_seconds()
         if time.count(":") == 1 and (rows := log.between(time_s, time_s + 59.99)).size:

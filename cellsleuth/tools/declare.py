@@ -47,7 +47,7 @@ class Measurement:
     """How far the value stays from its limit, where 1 is the edge of a near miss."""
     details: Mapping[str, float] = field(default_factory=dict)
 
-    def unless(self, excused: bool, reason: str) -> "Measurement":
+    def unless(self, excused: bool, reason: str) -> Measurement:
         """A limit counts as crossed only where that can have lowered the throughput."""
         if not (self.crossed and excused):
             return self

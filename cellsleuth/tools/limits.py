@@ -28,7 +28,7 @@ class Limits:
     stated: frozenset[str] = frozenset()
     """The limits that a question or an intent set. The log's own good samples do not move those."""
 
-    def fixing(self, name: str, value: float) -> "Limits":
+    def fixing(self, name: str, value: float) -> Limits:
         """With one limit stated."""
         changed: dict[str, Any] = {name: value, "stated": self.stated | {name}}
         return replace(self, **changed)

@@ -92,7 +92,7 @@ def neighbor_gain(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
             "serving_mbps": round(own_mbps, 2),
         },
     )
-    brief = rows.size < 2 or log.duration_s[rows].sum() < 1.5
+    brief = rows.size < 2 or float(log.duration_s[rows].sum()) < 1.5
     return measured.unless(brief, AT_HANDOVER)
 
 
