@@ -93,7 +93,7 @@ profile: .venv/installed
 	rm -rf runs/profile
 	$(BIN)/cellsleuth simulate --minutes 400 --faults 760 --seed 1000000000 --out runs/profile/drive.csv
 	$(BIN)/cellsleuth learn runs/profile/drive-labels.csv --out runs/profile/default.toml
-	cp runs/profile/default.toml cellsleuth/causes/default.toml
+	cp runs/profile/default.toml cellsleuth/diagnosis/profiles/default.toml
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed $(ONLY)

@@ -15,15 +15,15 @@ from benchmarks.servers import serving
 from benchmarks.timing import REPEATS, Job, Row, compare, medians
 from benchmarks.transformers_chat import OnTransformers
 from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, open_checkpoint
-from cellsleuth.agent.engine import Engine
+from cellsleuth.agent.engine.runtime import Engine
 from cellsleuth.agent.models import open_model
 from cellsleuth.agent.tokens import ChatTokenizer
-from cellsleuth.causes.profile import load_profile
-from cellsleuth.chat.conversation import Conversation
-from cellsleuth.chat.prompts import EXAMPLES
+from cellsleuth.diagnosis.profiles.profile import load_profile
 from cellsleuth.finetune.lessons import Lesson
 from cellsleuth.finetune.teacher import taught
-from cellsleuth.toolbox.box import Toolbox
+from cellsleuth.graphs.chat.conversation import Conversation
+from cellsleuth.graphs.chat.prompts import EXAMPLES
+from cellsleuth.tools.box import Toolbox
 
 MANY = 432
 BATCH = 16

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import cellsleuth
+from cellsleuth.diagnosis.result import Diagnosis
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.graphs.result import Diagnosis
 from cellsleuth.simulate.drives import long_drive, simulate
 from cellsleuth.simulate.write import CLASSIC, as_question, cell_table, log_table
 

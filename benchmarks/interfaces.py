@@ -12,15 +12,15 @@ import pandas as pd
 import cellsleuth
 from benchmarks.inputs import Export, Inputs
 from benchmarks.timing import COMMAND, Row, compare, medians, process
-from cellsleuth.causes.profile import default_profile
-from cellsleuth.chat.conversation import Conversation
-from cellsleuth.chat.store import open_store
 from cellsleuth.cli import main
+from cellsleuth.diagnosis.profiles.profile import default_profile
 from cellsleuth.eval.dataset import read_dataset
+from cellsleuth.graphs.chat.conversation import Conversation
+from cellsleuth.graphs.chat.store import open_store
 from cellsleuth.report.drives import Drive
 from cellsleuth.report.output import FORMATS, write_report
-from cellsleuth.toolbox.actions import ACTIONS, call
-from cellsleuth.toolbox.box import Toolbox
+from cellsleuth.tools.actions import ACTIONS, call
+from cellsleuth.tools.box import Toolbox
 
 Ask = Callable[[str, dict[str, Any]], object]
 """Calls the tool of this name with these arguments, and raises if that fails."""

@@ -12,12 +12,12 @@ from random import Random
 import numpy as np
 
 from cellsleuth import load
-from cellsleuth.causes.chain import build_chain
-from cellsleuth.causes.learn import Labelled, learn
-from cellsleuth.causes.profile import Profile, default_profile, prior_profile
+from cellsleuth.diagnosis.chain import build_chain
+from cellsleuth.diagnosis.profiles.learn import Labelled, learn
+from cellsleuth.diagnosis.profiles.profile import Profile, default_profile, prior_profile
+from cellsleuth.diagnosis.rules import decide
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.eval.labelled import read_labelled
-from cellsleuth.graphs.rules import decide
 from cellsleuth.simulate.block import HIGHWAY
 from cellsleuth.simulate.drives import drive
 from cellsleuth.simulate.faults import FAULTS

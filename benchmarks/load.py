@@ -20,11 +20,11 @@ import numpy as np
 import psutil
 
 import cellsleuth
-from cellsleuth.causes.profile import load_profile
+from cellsleuth.diagnosis.profiles.profile import load_profile
 from cellsleuth.simulate.drives import simulate
 from cellsleuth.simulate.write import CLASSIC, as_question
-from cellsleuth.toolbox.actions import call
-from cellsleuth.toolbox.box import Toolbox
+from cellsleuth.tools.actions import call
+from cellsleuth.tools.box import Toolbox
 
 LOG, CELLS = (Path(__file__).parents[1] / "examples" / f"drive{n}.csv" for n in ("", "-cells"))
 PROFILE = load_profile(None)

@@ -11,12 +11,12 @@ from typing import Any
 
 import cellsleuth
 from cellsleuth.agent.models import open_model
-from cellsleuth.causes.profile import load_profile
-from cellsleuth.chat.conversation import Conversation
-from cellsleuth.chat.memory import Memory, Turn
+from cellsleuth.diagnosis.profiles.profile import load_profile
+from cellsleuth.graphs.chat.conversation import Conversation
+from cellsleuth.graphs.chat.memory import Memory, Turn
 from cellsleuth.graphs.verify import invented_figures
 from cellsleuth.simulate.drives import long_drive
-from cellsleuth.toolbox.box import Toolbox
+from cellsleuth.tools.box import Toolbox
 
 QUESTIONS = Path(__file__).with_name("chat_questions.jsonl")
 DRIVES = 5

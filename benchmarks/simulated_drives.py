@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cellsleuth
+from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.drive.log import clock
-from cellsleuth.graphs.result import Verdict
 from cellsleuth.simulate.drives import Drive, long_drive
 from cellsleuth.simulate.write import cell_table, log_table, settings_table
 

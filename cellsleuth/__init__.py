@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine, Mapping
 from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from cellsleuth.errors import CellsleuthError, InputError, ModelError
 
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
 
-    from cellsleuth.causes.profile import Profile
+    from cellsleuth.diagnosis.profiles.profile import Profile
+    from cellsleuth.diagnosis.result import Diagnosis, OnCheck
     from cellsleuth.drive.scenario import Scenario
-    from cellsleuth.drive.times import DateOrder
     from cellsleuth.graphs.modes import Mode
-    from cellsleuth.graphs.result import Diagnosis, OnCheck
+    from cellsleuth.readers.tables.times import DateOrder
 
 __all__ = [
     "CellsleuthError",
@@ -46,7 +46,7 @@ def load(
     The target is the question's, else `threshold_mbps`, else derived from the log. `columns`
     names headers that are not recognised, as in {"throughput": "App rate DL [kbps]"}.
     """
-    from cellsleuth.drive.reading import read_scenario
+    from cellsleuth.readers.inputs import read_scenario
 
     files = {"cells": cells, "config": config, "signaling": signaling}
     return read_scenario(
@@ -74,7 +74,8 @@ def diagnose(
     default is the shipped model, in this process. `intent` overrules the profile, as in
     "cells may reach 5 km, ignore speed". `on_check` sees each check as it runs.
     """
-    from cellsleuth.graphs.modes import diagnose_scenario, solver
+    from cellsleuth.diagnosis.scenarios import diagnose_scenario
+    from cellsleuth.graphs.modes import solver
 
     scenario, chosen = _prepared(source, profile, intent)
     solve = solver(mode, str(model) if isinstance(model, PathLike) else model, base_url)
@@ -105,15 +106,15 @@ def langchain_tools(
 
     They load no model. A wrong call returns a message that says how to mend it.
     """
-    from cellsleuth.toolbox.box import Toolbox
-    from cellsleuth.toolbox.langchain import as_tools
+    from cellsleuth.tools.box import Toolbox
+    from cellsleuth.tools.langchain import as_tools
 
     return as_tools(Toolbox(*_prepared(source, profile, intent)))
 
 
 def what_if(scenario: Scenario, change: str) -> Scenario:
     """The scenario with one cell's setting changed, as in "455:downtilt=4", to diagnose again."""
-    from cellsleuth.causes import changes
+    from cellsleuth.radio import changes
 
     return changes.what_if(scenario, changes.parse_change(change))
 
@@ -123,8 +124,8 @@ def _prepared(
     profile: str | PathLike[str] | None,
     intent: str | None,
 ) -> tuple[Scenario, Profile]:
-    from cellsleuth.causes.intent import with_intent
-    from cellsleuth.causes.profile import load_profile
+    from cellsleuth.diagnosis.profiles.intent import with_intent
+    from cellsleuth.diagnosis.profiles.profile import load_profile
 
     chosen = with_intent(load_profile(None if profile is None else Path(profile)), intent)
     if isinstance(source, str | PathLike):

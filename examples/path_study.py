@@ -15,7 +15,7 @@ from string import ascii_uppercase
 
 import networkx as nx
 
-from cellsleuth.causes.learner import Case, Step, likeliest_order, precedence, steps
+from cellsleuth.diagnosis.profiles.learner import Case, Step, likeliest_order, precedence, steps
 from cellsleuth.report.steps import steps_svg, steps_table
 
 Route = tuple[str, ...]

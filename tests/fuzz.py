@@ -16,7 +16,6 @@ import polars as pl
 
 with atheris.instrument_imports(include=["cellsleuth"]):
     import cellsleuth
-    from cellsleuth.drive import drive_log  # noqa: F401
     from cellsleuth.report.document import as_json
     from cellsleuth.report.terminal import as_text
     from cellsleuth.simulate import write

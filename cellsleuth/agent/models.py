@@ -64,7 +64,7 @@ def named_checkpoint(name: str) -> Checkpoint:
 
 
 def embedded_model(checkpoint: Checkpoint) -> Model:
-    from cellsleuth.agent.embedded import EmbeddedChat, Generator
+    from cellsleuth.agent.engine.embedded import EmbeddedChat, Generator
 
     chat = EmbeddedChat(generator=Generator(checkpoint))
     return Model(chat, checkpoint.trained_causes, checkpoint.can_chat)

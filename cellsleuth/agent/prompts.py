@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from cellsleuth.causes.catalogue import Cause
+from cellsleuth.causes.declare import Result, Unknown
 from cellsleuth.drive.drops import Drop
-from cellsleuth.tools.declare import Result, Unknown
 from cellsleuth.tools.schema import function_schema
 
 NO_CAUSE = "none"

@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass
 
-from cellsleuth.causes import fixes
+from cellsleuth.causes import (
+    capacity,
+    coverage,
+    fixes,
+    mobility,
+    neighbors,
+    settings,
+    signal,
+    timeline,
+)
+from cellsleuth.causes.declare import Tool
 from cellsleuth.errors import InputError
-from cellsleuth.tools import capacity, coverage, mobility, neighbors, settings, signal, timeline
-from cellsleuth.tools.declare import Tool
 
 UNDETERMINED = "undetermined"
 

@@ -6,15 +6,16 @@ from math import ceil, floor, isnan
 
 import numpy as np
 
-from cellsleuth.causes.changes import Change
+from cellsleuth.causes.declare import Measurement
+from cellsleuth.causes.limits import Limits
+from cellsleuth.causes.settings import serving_settings
 from cellsleuth.drive.drops import Drop, place
-from cellsleuth.drive.geometry import depression_deg, distance_m
+from cellsleuth.drive.earth import distance_m
 from cellsleuth.drive.log import known, typical
 from cellsleuth.drive.network import Cell
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.tools.declare import Measurement
-from cellsleuth.tools.limits import Limits
-from cellsleuth.tools.settings import serving_settings
+from cellsleuth.radio.changes import Change
+from cellsleuth.radio.geometry import depression_deg
 
 _PCI_PLAN_M = 10_000
 _LTE_PCIS, _NR_PCIS = 504, 1008

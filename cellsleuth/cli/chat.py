@@ -9,16 +9,16 @@ from contextlib import nullcontext
 from langchain_core.messages import ToolCall
 
 from cellsleuth.agent.models import open_model
-from cellsleuth.causes.intent import with_intent
-from cellsleuth.causes.profile import load_profile
-from cellsleuth.chat.conversation import Conversation
-from cellsleuth.chat.memory import Turn
-from cellsleuth.chat.prompts import OWN_COMMANDS
-from cellsleuth.chat.store import open_store
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import load
+from cellsleuth.diagnosis.profiles.intent import with_intent
+from cellsleuth.diagnosis.profiles.profile import load_profile
 from cellsleuth.errors import CellsleuthError, InputError
-from cellsleuth.toolbox.box import Toolbox
+from cellsleuth.graphs.chat.conversation import Conversation
+from cellsleuth.graphs.chat.memory import Turn
+from cellsleuth.graphs.chat.prompts import OWN_COMMANDS
+from cellsleuth.graphs.chat.store import open_store
+from cellsleuth.tools.box import Toolbox
 
 
 def run(arguments: Namespace) -> None:
@@ -48,7 +48,7 @@ def _piped() -> Iterable[str]:
 
 
 def _greeted(chat: Conversation) -> Iterable[str]:
-    from cellsleuth.chat.editor import typed_lines
+    from cellsleuth.cli.editor import typed_lines
 
     count = len(chat.box.findings.drops)
     lines = [

@@ -8,15 +8,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from cellsleuth.causes.chain import Chain, Check
-from cellsleuth.causes.changes import parse_change, what_if
-from cellsleuth.causes.intent import with_intent
-from cellsleuth.causes.profile import Profile, load_profile
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import load
+from cellsleuth.diagnosis.chain import Chain, Check
+from cellsleuth.diagnosis.profiles.intent import with_intent
+from cellsleuth.diagnosis.profiles.profile import Profile, load_profile
+from cellsleuth.diagnosis.result import Diagnosis
+from cellsleuth.diagnosis.scenarios import diagnose_scenario
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.graphs.modes import diagnose_scenario, solver
-from cellsleuth.graphs.result import Diagnosis
+from cellsleuth.graphs.modes import solver
+from cellsleuth.radio.changes import parse_change, what_if
 from cellsleuth.report.document import as_json
 from cellsleuth.report.terminal import as_text, check_line
 
@@ -51,7 +52,7 @@ def _reported(profile: Profile, arguments: Namespace) -> list[Diagnosis]:
 def _each_log(profile: Profile, arguments: Namespace) -> list[tuple[Diagnosis, Scenario | None]]:
     if arguments.scheduler is None:
         return [_one_log(profile, arguments, path) for path in arguments.inputs]
-    from cellsleuth.eval.cluster import over_logs
+    from cellsleuth.runs.cluster import over_logs
 
     sent = _for_workers(arguments)
     return over_logs(partial(_one_log, profile, sent), sent.inputs, arguments.scheduler)

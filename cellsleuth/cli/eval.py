@@ -4,17 +4,17 @@ from argparse import Namespace
 from collections.abc import Hashable
 from functools import partial
 
-from cellsleuth.causes.intent import with_intent
-from cellsleuth.causes.profile import load_profile
 from cellsleuth.cli import printable
+from cellsleuth.diagnosis.profiles.intent import with_intent
+from cellsleuth.diagnosis.profiles.profile import load_profile
 from cellsleuth.errors import InputError
 from cellsleuth.eval.answer import Job, answer
-from cellsleuth.eval.cluster import on_cluster
 from cellsleuth.eval.dataset import read_dataset
 from cellsleuth.eval.folder import open_folder
 from cellsleuth.eval.outputs import write_outputs
 from cellsleuth.eval.rows import Pair, Settings, plan_rows
-from cellsleuth.eval.threads import on_threads
+from cellsleuth.runs.cluster import on_cluster
+from cellsleuth.runs.threads import on_threads
 
 
 def run(arguments: Namespace) -> None:

@@ -5,11 +5,11 @@ from functools import partial
 
 from tqdm import tqdm
 
-from cellsleuth.causes.intent import with_intent
-from cellsleuth.causes.learn import chain_steps, learn
-from cellsleuth.causes.profile import Profile, as_toml, load_profile, prior_profile
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import load
+from cellsleuth.diagnosis.profiles.intent import with_intent
+from cellsleuth.diagnosis.profiles.learn import chain_steps, learn
+from cellsleuth.diagnosis.profiles.profile import Profile, as_toml, load_profile, prior_profile
 from cellsleuth.errors import InputError
 from cellsleuth.eval.labelled import read_labelled
 from cellsleuth.files import check_writable, write_files

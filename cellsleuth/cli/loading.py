@@ -4,9 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 
 import cellsleuth
-from cellsleuth.causes.profile import Profile
-from cellsleuth.drive.reading import read_mapping
+from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.drive.scenario import Scenario
+from cellsleuth.readers.inputs import read_mapping
 
 
 def load(

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from cellsleuth.causes.intent import with_intent
-from cellsleuth.causes.profile import load_profile
+from cellsleuth.diagnosis.profiles.intent import with_intent
+from cellsleuth.diagnosis.profiles.profile import load_profile
 from cellsleuth.server.capacity import Capacity
 from cellsleuth.server.root import Root
 from cellsleuth.server.service import Service

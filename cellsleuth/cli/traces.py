@@ -9,11 +9,10 @@ from pathlib import Path
 
 from cellsleuth.agent.models import Model, named_checkpoint, open_model, sampling
 from cellsleuth.causes.catalogue import cause_named
-from cellsleuth.causes.intent import with_intent
-from cellsleuth.causes.profile import Profile, load_profile
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import load
-from cellsleuth.drive.question import read_question
+from cellsleuth.diagnosis.profiles.intent import with_intent
+from cellsleuth.diagnosis.profiles.profile import Profile, load_profile
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.eval.attempt import RETRIES
@@ -29,6 +28,7 @@ from cellsleuth.finetune.filters import fingerprints
 from cellsleuth.finetune.prompts import STRATEGIES
 from cellsleuth.finetune.run import Cases, journal_folder, write_traces
 from cellsleuth.finetune.traces import Trace
+from cellsleuth.readers.question import read_question
 
 DEFAULT_COUNT = 1000
 VOTING_TEMPERATURE = 0.7

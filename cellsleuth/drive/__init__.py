@@ -1,1 +1,1 @@
-"""A drive log, its cells and its drops, and the readers that produce them."""
+"""What a drive test is: its log, network and drops."""

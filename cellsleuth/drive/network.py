@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cellsleuth.drive.geometry import EARTH_RADIUS_M, direction, distance_m
+from cellsleuth.drive.earth import EARTH_RADIUS_M, direction, distance_m
 from cellsleuth.drive.log import Floats
 from cellsleuth.errors import InputError
 

@@ -4,18 +4,19 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from cellsleuth.causes.catalogue import BY_NAME
-from cellsleuth.causes.chain import Chain
-from cellsleuth.causes.options import choice_named, match_options
-from cellsleuth.causes.profile import Profile
-from cellsleuth.drive.question import read_question
+from cellsleuth.diagnosis.chain import Chain
+from cellsleuth.diagnosis.options import choice_named, match_options
+from cellsleuth.diagnosis.profiles.profile import Profile
+from cellsleuth.diagnosis.result import OnCheck, Verdict
+from cellsleuth.diagnosis.scenarios import Solver, diagnose_scenario
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError, ModelError, PromptTooLongError
 from cellsleuth.eval.case import Case, Offer
 from cellsleuth.eval.dataset import Item
 from cellsleuth.eval.randomize import randomized
 from cellsleuth.eval.rows import Row
-from cellsleuth.graphs.modes import Solver, diagnose_scenario, solver
-from cellsleuth.graphs.result import OnCheck, Verdict
+from cellsleuth.graphs.modes import solver
+from cellsleuth.readers.question import read_question
 
 
 @dataclass(frozen=True)

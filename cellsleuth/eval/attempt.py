@@ -12,10 +12,10 @@ from langchain_core.outputs import ChatGeneration, LLMResult
 from cellsleuth.agent.models import Model, embedded_model, named_checkpoint, sampling
 from cellsleuth.agent.replies import spoken, with_tool_calls
 from cellsleuth.agent.template import as_chat
+from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.errors import ModelError
 from cellsleuth.eval.case import Effort
 from cellsleuth.eval.rows import Row, fingerprint
-from cellsleuth.graphs.result import Verdict
 from cellsleuth.graphs.verify import boxed_cause
 
 RETRIES = 3

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from cellsleuth.eval.journal import Entry
+from cellsleuth.runs.journal import Entry
 
 
 class Offer(BaseModel, frozen=True):

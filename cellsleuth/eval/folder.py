@@ -8,13 +8,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from cellsleuth.causes.profile import Profile, as_toml
+from cellsleuth.diagnosis.profiles.profile import Profile, as_toml
 from cellsleuth.errors import InputError
 from cellsleuth.eval.case import Case
 from cellsleuth.eval.dataset import Item
-from cellsleuth.eval.journal import Journal
 from cellsleuth.eval.rows import Row
 from cellsleuth.files import alone_in, check_writable, write_text
+from cellsleuth.runs.journal import Journal
 
 RUN_VERSION = 2
 _RESULTS = "cases.jsonl", "predictions.csv", "metrics.json", "report.html", "submissions"

@@ -9,15 +9,15 @@ from typing import get_args
 import numpy as np
 
 from cellsleuth.causes.catalogue import UNDETERMINED, cause_named
-from cellsleuth.causes.learn import Labelled
-from cellsleuth.causes.options import choice_named, match_options
+from cellsleuth.diagnosis.options import choice_named, match_options
+from cellsleuth.diagnosis.profiles.learn import Labelled
 from cellsleuth.drive.drops import Drop, find_drops
 from cellsleuth.drive.log import known
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.drive.times import DAY_S, DateOrder, seconds
 from cellsleuth.errors import InputError
 from cellsleuth.eval.dataset import Item, as_items
 from cellsleuth.eval.records import Record, read_records
+from cellsleuth.readers.tables.times import DAY_S, DateOrder, seconds
 
 _COMPANIONS = "cells", "config", "signaling"
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 from random import Random
 from string import ascii_uppercase
 
-from cellsleuth.drive.question import read_question
-from cellsleuth.drive.question_text import split_tables
 from cellsleuth.drive.scenario import Option, Scenario
 from cellsleuth.errors import InputError
+from cellsleuth.readers.question import read_question
+from cellsleuth.readers.question_text import split_tables
 
 _HEADING = re.compile(r".{1,80}[:\uff1a]\W*|[^.?!:\uff1a]{1,40}")
 _FAILED = "The options cannot be shuffled. Put each on one line, as in C1: ..."

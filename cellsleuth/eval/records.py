@@ -6,10 +6,10 @@ import json
 import re
 from pathlib import Path
 
-from cellsleuth.drive.values import SEPARATORS
 from cellsleuth.errors import InputError
 from cellsleuth.eval import hub
 from cellsleuth.files import read_text, reading
+from cellsleuth.readers.tables.values import SEPARATORS
 
 MAX_DATASET_MB = 200
 MAX_RECORDS = 400_000
@@ -70,7 +70,7 @@ def _rows(path: Path, wanted: tuple[str, ...]) -> list[dict[str, object]]:
 def _parquet_rows(path: Path) -> list[dict[str, object]]:
     import polars as pl
 
-    from cellsleuth.drive.parquet import UndecodedError, collect_apart, scan_parquet
+    from cellsleuth.readers.tables.parquet import UndecodedError, collect_apart, scan_parquet
 
     limit = MAX_DATASET_MB * 10**6
     too_large = f"it is larger than the limit of {MAX_DATASET_MB} MB, packed or unpacked"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from cellsleuth.diagnosis.result import DecidedBy
 from cellsleuth.eval.metrics import Comparison, Score
 from cellsleuth.eval.stats import Rate
-from cellsleuth.graphs.result import DecidedBy
 
 _NONE = "-"
 

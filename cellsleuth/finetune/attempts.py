@@ -12,11 +12,11 @@ from langchain_core.runnables import Runnable
 from cellsleuth.agent.models import Model
 from cellsleuth.agent.prompts import tool_schemas
 from cellsleuth.agent.template import as_chat
+from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.finetune.lessons import Lesson
 from cellsleuth.finetune.traces import Kind, Provenance, Trace
 from cellsleuth.graphs.diagnose import run_agent
 from cellsleuth.graphs.plain import run_plain
-from cellsleuth.graphs.result import Verdict
 
 Style = Literal["tools", "plain"]
 Reply = Callable[[list[BaseMessage], Sequence[Any]], BaseMessage]

@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 
 from cellsleuth.causes.catalogue import Cause
-from cellsleuth.causes.chain import Chain, Status, build_chain
+from cellsleuth.causes.declare import Result, Unknown
 from cellsleuth.causes.fixes import advice
-from cellsleuth.causes.profile import prior_profile
+from cellsleuth.diagnosis.chain import Chain, Status, build_chain
+from cellsleuth.diagnosis.profiles.profile import prior_profile
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.simulate.drives import simulate
 from cellsleuth.simulate.faults import FAULTS
 from cellsleuth.simulate.write import CLASSIC
-from cellsleuth.tools.declare import Result, Unknown
 
 # Seeds below this are left for examples, tests and evaluation.
 FIRST_TRAINING_SEED = 10**9

@@ -7,10 +7,10 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolCall
 
 from cellsleuth.agent.replies import new_call
 from cellsleuth.agent.template import as_chat
-from cellsleuth.chat.prompts import OFF_TOPIC, routing
 from cellsleuth.finetune.traces import Provenance, Trace
 from cellsleuth.finetune.wording import Wording, as_typed, phrases
-from cellsleuth.toolbox.actions import ACTIONS
+from cellsleuth.graphs.chat.prompts import OFF_TOPIC, routing
+from cellsleuth.tools.actions import ACTIONS
 
 # The exchanges of a trace are unrelated. One alone is too short to keep a CPU busy.
 EXCHANGES = 5

@@ -7,7 +7,7 @@ from safetensors import safe_open
 from safetensors.numpy import save
 
 from cellsleuth.agent.checkpoint import CARD, Checkpoint
-from cellsleuth.agent.weights import ADAPTER_WEIGHTS, Weights, readable
+from cellsleuth.agent.engine.weights import ADAPTER_WEIGHTS, Weights, readable
 from cellsleuth.errors import InputError
 from cellsleuth.files import check_writable, claim, writing
 from cellsleuth.finetune.gguf_file import can_write_gguf, write_gguf

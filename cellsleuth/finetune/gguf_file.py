@@ -6,10 +6,10 @@ from pathlib import Path
 
 import gguf
 
-from cellsleuth.agent.architecture import Architecture, read_architecture
 from cellsleuth.agent.checkpoint import Checkpoint
+from cellsleuth.agent.engine.architecture import Architecture, read_architecture
+from cellsleuth.agent.engine.weights import Weights
 from cellsleuth.agent.tokens import ChatTokenizer
-from cellsleuth.agent.weights import Weights
 
 _BLOCK = 32
 _ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2}

@@ -9,14 +9,14 @@ from random import Random
 import numpy as np
 
 from cellsleuth.causes.catalogue import UNDETERMINED
-from cellsleuth.causes.chain import Chain, build_chain
-from cellsleuth.causes.learn import Labelled
-from cellsleuth.causes.profile import Profile
+from cellsleuth.diagnosis.chain import Chain, build_chain
+from cellsleuth.diagnosis.profiles.learn import Labelled
+from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.drive.log import FIELDS, Log
-from cellsleuth.drive.question import read_question
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.finetune.cases import training_seed, varied_case
+from cellsleuth.readers.question import read_question
 from cellsleuth.simulate.drives import simulate
 from cellsleuth.simulate.write import CLASSIC, as_question
 

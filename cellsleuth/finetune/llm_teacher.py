@@ -12,11 +12,11 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from cellsleuth.agent.replies import spoken
+from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.finetune import prompts
 from cellsleuth.finetune.attempts import Speaker, Style, as_trace, attempt, objected_at
 from cellsleuth.finetune.lessons import Lesson, Rejected
 from cellsleuth.finetune.traces import Kind, Trace
-from cellsleuth.graphs.result import Verdict
 
 MAX_PLAIN_ATTEMPTS = 3
 

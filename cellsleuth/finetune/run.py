@@ -8,12 +8,12 @@ from pathlib import Path
 from langsmith import tracing_context
 
 from cellsleuth.errors import InputError, ModelError, PromptTooLongError
-from cellsleuth.eval.journal import Entry, Journal
-from cellsleuth.eval.threads import on_threads
 from cellsleuth.files import check_writable, claim, write_text
 from cellsleuth.finetune import filters
 from cellsleuth.finetune.lessons import Rejected
 from cellsleuth.finetune.traces import Trace
+from cellsleuth.runs.journal import Entry, Journal
+from cellsleuth.runs.threads import on_threads
 
 Cases = Mapping[str, Callable[[], list[Trace]]]
 """By ID."""

@@ -9,13 +9,13 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from cellsleuth.agent.prompts import NO_CAUSE, result_text, symptom
 from cellsleuth.agent.replies import new_call
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
-from cellsleuth.causes.chain import Chain
-from cellsleuth.causes.explain import sentence
+from cellsleuth.causes.declare import Measurement
+from cellsleuth.diagnosis.chain import Chain
+from cellsleuth.diagnosis.explain import sentence
 from cellsleuth.finetune.attempts import Speaker, Style, as_trace, attempt, objected_at
 from cellsleuth.finetune.lessons import Lesson, Rejected, chains_cause
 from cellsleuth.finetune.prompts import WRONG
 from cellsleuth.finetune.traces import Trace
-from cellsleuth.tools.declare import Measurement
 
 CALLS_PER_TURN = 3
 

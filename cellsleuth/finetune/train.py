@@ -12,8 +12,8 @@ from peft.utils import get_peft_model_state_dict
 from safetensors.torch import save
 
 from cellsleuth.agent.checkpoint import CARD, CARD_VERSION, Checkpoint, base_folder, open_checkpoint
+from cellsleuth.agent.engine.weights import ADAPTER_WEIGHTS
 from cellsleuth.agent.models import BASE, SHIPPED, named_checkpoint
-from cellsleuth.agent.weights import ADAPTER_WEIGHTS
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.errors import InputError
 from cellsleuth.eval.rows import fingerprint

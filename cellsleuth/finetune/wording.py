@@ -12,7 +12,7 @@ from importlib.resources import files
 from random import Random
 from typing import Any
 
-from cellsleuth.chat.routing import CARDINALS, ORDINALS
+from cellsleuth.graphs.chat.routing import CARDINALS, ORDINALS
 
 _WHOLE_SHARE = 0.75
 _CHOICE = re.compile(r"\(([^()]*)\)")

@@ -1,1 +1,1 @@
-"""The LangGraph state machines, and the results that every mode returns."""
+"""The LangGraph state machines."""

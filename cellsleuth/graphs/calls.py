@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from cellsleuth.agent.prompts import result_text
 from cellsleuth.causes.catalogue import Cause
-from cellsleuth.causes.chain import Chain, Check
+from cellsleuth.diagnosis.chain import Chain, Check
 from cellsleuth.tools.schema import arguments_model
 
 

@@ -20,10 +20,10 @@ from cellsleuth.agent import prompts
 from cellsleuth.agent.models import Model
 from cellsleuth.agent.replies import spoken, with_tool_calls
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, Cause
-from cellsleuth.causes.chain import Chain, Check
+from cellsleuth.diagnosis.chain import Chain, Check
+from cellsleuth.diagnosis.result import OnCheck, Verdict
+from cellsleuth.diagnosis.rules import decide
 from cellsleuth.graphs.calls import run_call
-from cellsleuth.graphs.result import OnCheck, Verdict
-from cellsleuth.graphs.rules import decide
 from cellsleuth.graphs.verify import boxed_cause, objection
 
 MAX_ANSWERS = 2

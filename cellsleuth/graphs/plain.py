@@ -13,10 +13,10 @@ from cellsleuth.agent.boxes import last_box
 from cellsleuth.agent.models import Model
 from cellsleuth.agent.replies import spoken
 from cellsleuth.causes.catalogue import UNDETERMINED
-from cellsleuth.causes.chain import Chain
-from cellsleuth.causes.options import choice_named
+from cellsleuth.diagnosis.chain import Chain
+from cellsleuth.diagnosis.options import choice_named
+from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.errors import InputError
-from cellsleuth.graphs.result import Verdict
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cellsleuth.agent import prompts
 from cellsleuth.agent.boxes import last_box
 from cellsleuth.causes.catalogue import CAUSES, UNDETERMINED, Cause
-from cellsleuth.graphs.result import Checks
+from cellsleuth.diagnosis.result import Checks
 
 _ANSWERS = {word.casefold(): c.name for c in CAUSES for word in (c.code, c.name)} | {
     prompts.NO_CAUSE: UNDETERMINED,

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from math import isnan
 
-from cellsleuth.causes.chain import Belief, Check
+from cellsleuth.causes.declare import Unknown
+from cellsleuth.diagnosis.chain import Belief, Check
+from cellsleuth.diagnosis.result import Diagnosis, Verdict
+from cellsleuth.diagnosis.summary import ranked_losses
 from cellsleuth.drive.log import clock
-from cellsleuth.graphs.result import Diagnosis, Verdict
-from cellsleuth.report.summary import ranked_losses
-from cellsleuth.tools.declare import Unknown
 
 SCHEMA = 1
 

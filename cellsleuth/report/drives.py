@@ -8,14 +8,14 @@ from itertools import pairwise
 import numpy as np
 
 from cellsleuth.causes.catalogue import BY_NAME
-from cellsleuth.causes.chain import Check
-from cellsleuth.causes.explain import sentence
+from cellsleuth.diagnosis.chain import Check
+from cellsleuth.diagnosis.explain import sentence
+from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.drive.drops import Pause
 from cellsleuth.drive.log import EPOCH, Flags, Floats, known
 from cellsleuth.drive.network import Cell
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.drive.values import rate
-from cellsleuth.graphs.result import Diagnosis, Verdict
+from cellsleuth.drive.units import rate
 from cellsleuth.report.terminal import would_settle
 
 

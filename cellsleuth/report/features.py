@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from cellsleuth.drive.geometry import EARTH_RADIUS_M
+from cellsleuth.drive.earth import EARTH_RADIUS_M
 from cellsleuth.drive.network import Cell
 from cellsleuth.report.document import or_null
 from cellsleuth.report.drives import Band, Drive, title

@@ -4,12 +4,13 @@ from math import isnan
 
 import numpy as np
 
-from cellsleuth.drive.geometry import PHONE_HEIGHT_M, distance_m
+from cellsleuth.causes.declare import Measurement
+from cellsleuth.diagnosis.result import Verdict
+from cellsleuth.drive.earth import distance_m
 from cellsleuth.drive.log import known
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.graphs.result import Verdict
+from cellsleuth.radio.geometry import PHONE_HEIGHT_M
 from cellsleuth.report.drives import deciding_check
-from cellsleuth.tools.declare import Measurement
 
 Picture = dict[str, object]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
 from datetime import datetime
 
+from cellsleuth.diagnosis.summary import Loss, ranked_losses
 from cellsleuth.report.drives import Drive, evidence
-from cellsleuth.report.summary import Loss, ranked_losses
 
 _WIDEST_PX = 500
 

@@ -5,7 +5,7 @@ from io import StringIO
 
 import leather
 
-from cellsleuth.causes.learner import Step
+from cellsleuth.diagnosis.profiles.learner import Step
 
 
 def steps_table(steps: Sequence[Step]) -> str:

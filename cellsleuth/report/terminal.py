@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from textwrap import fill
 
 from cellsleuth.causes.catalogue import BY_NAME
-from cellsleuth.causes.chain import Check
-from cellsleuth.causes.explain import changed_factors, confidence, sentence
-from cellsleuth.drive.drops import Drop
+from cellsleuth.causes.declare import Unknown
+from cellsleuth.diagnosis.chain import Check
+from cellsleuth.diagnosis.explain import changed_factors, confidence, sentence
+from cellsleuth.diagnosis.result import Diagnosis, Verdict
+from cellsleuth.diagnosis.summary import ranked_losses
+from cellsleuth.diagnosis.wording import extent, labelled_cause
 from cellsleuth.drive.log import clock
-from cellsleuth.drive.values import rate
-from cellsleuth.graphs.result import Diagnosis, Verdict
-from cellsleuth.report.summary import ranked_losses
-from cellsleuth.tools.declare import Unknown
+from cellsleuth.drive.units import rate
 
 _WIDTH = 100
 _TOP = 5
@@ -66,16 +66,6 @@ def _pauses(diagnosis: Diagnosis) -> str:
         name = kind.replace("_", " ")
         lines.append(_wrapped(f"Not counted, {name}: {total:.0f} s, at {', '.join(listed)}{more}"))
     return "\n".join(lines)
-
-
-def extent(drop: Drop) -> str:
-    on = f" on {drop.cell}" if drop.cell else ""
-    return f"{drop.start:%H:%M:%S}, {round(drop.seconds, 1):g} s at {rate(drop.mean_mbps)} Mbps{on}"
-
-
-def labelled_cause(verdict: Verdict) -> str:
-    cause = BY_NAME.get(verdict.cause)
-    return f"{cause.title} ({verdict.label})" if cause else verdict.cause
 
 
 def _verdict(verdict: Verdict) -> str:

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from cellsleuth.causes.catalogue import BY_NAME
-from cellsleuth.causes.explain import confidence, sentence
-from cellsleuth.causes.graph import causal_path
-from cellsleuth.graphs.result import Verdict
+from cellsleuth.diagnosis.explain import confidence, sentence
+from cellsleuth.diagnosis.graph import causal_path
+from cellsleuth.diagnosis.result import Verdict
+from cellsleuth.diagnosis.summary import cell_name, ranked
 from cellsleuth.report.document import or_null
 from cellsleuth.report.drives import Drive, evidence, span_s, title
 from cellsleuth.report.pictures import picture
 from cellsleuth.report.series import packed_series
-from cellsleuth.report.summary import cell_name, ranked
 from cellsleuth.report.terminal import DECIDED
 
 Json = dict[str, object]

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
-from cellsleuth.chat.memory import Memory, Turn
+from cellsleuth.graphs.chat.memory import Memory, Turn
 from cellsleuth.server.capacity import NotFoundError
 from cellsleuth.server.dependencies import Served, StoredScenario
 from cellsleuth.server.store import new_id
@@ -32,7 +32,7 @@ async def chat(service: Served, stored: StoredScenario, asked: Question) -> Repl
 
     def answer() -> Memory:
         # LangGraph takes a second to import, which only a server that chats should pay.
-        from cellsleuth.chat.conversation import Conversation
+        from cellsleuth.graphs.chat.conversation import Conversation
 
         model = None if is_command else service.chat_model()
         conversation = Conversation(stored.box.by_rules(), model)

@@ -11,11 +11,11 @@ from typing import BinaryIO
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cellsleuth.drive.question import MAX_QUESTION_MB, is_question
-from cellsleuth.drive.reading import read_scenario
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.drive.times import DateOrder
 from cellsleuth.errors import InputError
+from cellsleuth.readers.inputs import read_scenario
+from cellsleuth.readers.question import MAX_QUESTION_MB, is_question
+from cellsleuth.readers.tables.times import DateOrder
 from cellsleuth.server.capacity import MB, TooLargeError, no_room
 
 ROLES = {

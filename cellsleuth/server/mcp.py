@@ -14,8 +14,8 @@ from cellsleuth.server.capacity import worded
 from cellsleuth.server.loading import ROLES, Reading
 from cellsleuth.server.root import Root
 from cellsleuth.server.service import Loaded, Service
-from cellsleuth.toolbox.actions import ACTIONS, action_named, checked_arguments
-from cellsleuth.toolbox.box import Answer
+from cellsleuth.tools.actions import ACTIONS, action_named, checked_arguments
+from cellsleuth.tools.box import Answer
 
 LOAD = "load_scenario"
 _LOAD_DESCRIPTION = (

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from cellsleuth.chat.prompts import EXAMPLES
+from cellsleuth.graphs.chat.prompts import EXAMPLES
 from cellsleuth.report.drives import Drive
 from cellsleuth.report.output import FORMATS, Format
 from cellsleuth.report.view import view_json

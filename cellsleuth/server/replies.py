@@ -1,8 +1,8 @@
 """The agent's reply to one message. Only an answer to a question with options holds a box."""
 
-from cellsleuth.drive.question import read_question
+from cellsleuth.diagnosis.result import Diagnosis
 from cellsleuth.errors import InputError
-from cellsleuth.graphs.result import Diagnosis
+from cellsleuth.readers.question import read_question
 from cellsleuth.server.capacity import worded
 from cellsleuth.server.service import Service
 

@@ -9,15 +9,15 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import Field
 
+from cellsleuth.diagnosis.result import Diagnosis
 from cellsleuth.errors import CellsleuthError
-from cellsleuth.graphs.result import Diagnosis
 from cellsleuth.report.document import as_json
 from cellsleuth.server.dependencies import Served, StoredScenario
 from cellsleuth.server.loading import ROLES, Reading, Sent
 from cellsleuth.server.refusals import refusal_of
 from cellsleuth.server.service import Loaded, Progress, Service
 from cellsleuth.server.workers import Job
-from cellsleuth.toolbox.box import Toolbox
+from cellsleuth.tools.box import Toolbox
 
 # The size of the whole request is limited already, with a clearer refusal.
 router = APIRouter(form_limits={"max_files": len(ROLES), "max_part_size": sys.maxsize})

@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field
 
-from cellsleuth.causes.chain import Chain, Check
-from cellsleuth.causes.profile import Profile
+from cellsleuth.diagnosis.chain import Chain, Check
+from cellsleuth.diagnosis.profiles.profile import Profile
+from cellsleuth.diagnosis.result import Diagnosis
+from cellsleuth.diagnosis.scenarios import Solver
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.graphs.modes import Mode, Solver, solver
-from cellsleuth.graphs.result import Diagnosis
+from cellsleuth.graphs.modes import Mode, solver
 from cellsleuth.server.capacity import Capacity
 from cellsleuth.server.loading import Reading, Sent, read_sent
 from cellsleuth.server.store import Store
 from cellsleuth.server.workers import Job, Workers
-from cellsleuth.toolbox.actions import call
-from cellsleuth.toolbox.box import Answer, Toolbox
+from cellsleuth.tools.actions import call
+from cellsleuth.tools.box import Answer, Toolbox
 
 if TYPE_CHECKING:
     from cellsleuth.agent.models import Model

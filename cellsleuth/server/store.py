@@ -7,9 +7,9 @@ from threading import Lock
 import numpy as np
 from cachetools import LRUCache
 
-from cellsleuth.chat.memory import Memory
+from cellsleuth.graphs.chat.memory import Memory
 from cellsleuth.server.capacity import MB, Capacity, NotFoundError, TooLargeError
-from cellsleuth.toolbox.box import Toolbox
+from cellsleuth.tools.box import Toolbox
 
 MAX_CHATS = 32
 """For each scenario."""

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Body
 from pydantic import create_model
 
 from cellsleuth.server.dependencies import Served, StoredScenario
-from cellsleuth.toolbox.actions import ACTIONS, Action
-from cellsleuth.toolbox.box import Answer
+from cellsleuth.tools.actions import ACTIONS, Action
+from cellsleuth.tools.box import Answer
 
 router = APIRouter()
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from cellsleuth.drive.geometry import depression_deg
 from cellsleuth.drive.log import Flags, Floats
 from cellsleuth.drive.network import Settings
+from cellsleuth.radio.geometry import depression_deg
 from cellsleuth.simulate import radio
 
 SERVING, SECTOR, RIVAL, DISTANT, LOW_BAND = CELLS = range(5)

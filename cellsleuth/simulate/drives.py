@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cellsleuth.causes.changes import Change
-from cellsleuth.drive.geometry import EARTH_RADIUS_M
+from cellsleuth.drive.earth import EARTH_RADIUS_M
 from cellsleuth.drive.log import Floats, make_log
 from cellsleuth.drive.network import Cell
 from cellsleuth.drive.scenario import Event, Scenario
+from cellsleuth.radio.changes import Change
 from cellsleuth.simulate.block import CELLS, TOWN, WIDE_ARFCN, Antenna, Block, Region, healthy_block
 from cellsleuth.simulate.faults import FAULTS
 from cellsleuth.simulate.phone import adjusted, measure

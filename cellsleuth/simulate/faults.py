@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from cellsleuth.causes.catalogue import CAUSES
-from cellsleuth.causes.changes import Change, changed_settings
-from cellsleuth.drive.geometry import depression_deg
 from cellsleuth.drive.log import Floats
+from cellsleuth.radio.changes import Change, changed_settings
+from cellsleuth.radio.geometry import depression_deg
 from cellsleuth.simulate.block import DISTANT, RIVAL, SECTOR, SERVING, Block
 
 

@@ -5,9 +5,9 @@ from copy import copy
 
 import numpy as np
 
-from cellsleuth.causes.changes import Change, changed_settings
 from cellsleuth.drive.log import Floats, Rows
 from cellsleuth.drive.network import Settings
+from cellsleuth.radio.changes import Change, changed_settings
 from cellsleuth.simulate import radio
 from cellsleuth.simulate.block import LOW_BAND, SERVING, Antenna, Block
 

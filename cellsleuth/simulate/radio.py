@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cellsleuth.drive.geometry import PHONE_HEIGHT_M
 from cellsleuth.drive.log import Floats, Rows
+from cellsleuth.radio.geometry import PHONE_HEIGHT_M
 
 CARRIER_GHZ = 3.5
 HORIZONTAL_BEAMWIDTH_DEG = 65

@@ -4,8 +4,8 @@ from collections import defaultdict
 from math import isnan
 
 from cellsleuth.causes.catalogue import CAUSES
-from cellsleuth.drive.antennas import DEFAULT_TILT_CODE, AntennaCodes
 from cellsleuth.drive.scenario import Scenario
+from cellsleuth.readers.antennas import DEFAULT_TILT_CODE, AntennaCodes
 
 _OPTIONS = """\
 C1: Excessive downtilt leaves the far end of the serving cell uncovered.

@@ -1,1 +1,1 @@
-"""Deterministic measurements. Each compares one figure with its limit and gives no verdict."""
+"""What a model, a chat or a client can call."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, create_model
 
-from cellsleuth.tools.declare import Tool
+from cellsleuth.causes.declare import Tool
 
 _CONTEXT = "scenario", "drop", "limits"
 

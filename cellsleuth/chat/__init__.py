@@ -1,1 +1,0 @@
-"""A conversation about one scenario: its graph, its store and its terminal."""

@@ -1,0 +1,187 @@
+"""The constraint chain: one check for each cause, in order. The first that holds is the verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from math import inf
+from typing import Literal
+
+from cellsleuth.causes.catalogue import UNDETERMINED, Cause
+from cellsleuth.causes.declare import Measurement, Result, Unknown
+from cellsleuth.causes.fixes import Fix, Found
+from cellsleuth.causes.limits import Limits
+from cellsleuth.causes.neighbors import same_residue
+from cellsleuth.diagnosis.options import Choice, match_options, stated_limits
+from cellsleuth.diagnosis.posterior import Posterior, Walk
+from cellsleuth.diagnosis.profiles.learner import Case
+from cellsleuth.diagnosis.profiles.profile import Profile
+from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.log import typical
+from cellsleuth.drive.scenario import Scenario
+
+Status = Literal["holds", "ruled_out", "unknown"]
+
+# What could not be checked is a better guess than a clear miss, and a worse one than a near miss.
+_UNKNOWN_SHORTFALL = 1
+_CLOSE_CALL = 0.25
+
+
+@dataclass(frozen=True)
+class Check:
+    cause: Cause
+    result: Result
+
+    @property
+    def status(self) -> Status:
+        if isinstance(self.result, Unknown):
+            return "unknown"
+        return "holds" if self.result.crossed else "ruled_out"
+
+    @property
+    def finding(self) -> str:
+        result = self.result
+        return f"needs {result.needs}" if isinstance(result, Unknown) else result.finding
+
+    @property
+    def evidence(self) -> dict[str, object]:
+        result = self.result
+        if isinstance(result, Unknown):
+            return {"needs": result.needs}
+        return {result.quantity: result.value, "limit": result.limit, **result.details}
+
+
+@dataclass(frozen=True)
+class Belief:
+    left: tuple[tuple[str, ...], ...]
+    """The candidates after each step."""
+    posteriors: Walk = field(compare=False)
+    """The probability of each cause after each step. One that is not checked keeps its share."""
+    confidence: float
+    runner_up: str
+    runner_up_probability: float
+
+    @property
+    def close_call(self) -> bool:
+        return self.runner_up_probability > _CLOSE_CALL * self.confidence
+
+    @property
+    def outweighed(self) -> bool:
+        """Whether the runner-up is so far ahead that the call is no longer close."""
+        return self.confidence < _CLOSE_CALL * self.runner_up_probability
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A profile applied to one drop, with the options and limits of its question."""
+
+    scenario: Scenario
+    drop: Drop
+    causes: tuple[Cause, ...]
+    limits: Limits
+    choices: tuple[Choice, ...]
+    posterior: Posterior
+
+    def check(self, cause: Cause) -> Check:
+        return Check(cause, cause.tool(self.scenario, self.drop, self.limits))
+
+    def label(self, cause: Cause) -> str | None:
+        """The question's label for a cause, if it is on offer. The most specific option wins."""
+        return self._labels.get(cause.name)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        specific_last = sorted(self.choices, key=lambda choice: len(choice.causes))[::-1]
+        return {name: choice.label for choice in specific_last for name in choice.causes}
+
+    def candidates(self) -> tuple[Cause, ...]:
+        """The causes on offer whose data is present."""
+        return tuple(c for c in self.causes if self.label(c) and not c.tool.lacks(self.scenario))
+
+    def verdict(self, checks: Sequence[Check]) -> Cause | None:
+        return next((c.cause for c in checks if c.status == "holds" and self.label(c.cause)), None)
+
+    def as_case(self, checks: Sequence[Check], cause: str) -> Case[str]:
+        return _case(self._offered, _holding(checks), cause)
+
+    @cached_property
+    def _offered(self) -> frozenset[str]:
+        return frozenset(cause.name for cause in self.causes if cause.name in self._labels)
+
+    def belief(self, checks: Sequence[Check]) -> Belief:
+        verdict = self.verdict(checks)
+        name = verdict.name if verdict else UNDETERMINED
+        left = _left(tuple(check.cause.name for check in checks), self._offered, _holding(checks))
+        posteriors = self.posterior.walk(self._offered, [check.result for check in checks])
+        final = posteriors[-1]
+        # An undetermined verdict says no more than that none of the checked causes is at work.
+        unchecked = [] if verdict else [c.cause.name for c in checks if c.status == "unknown"]
+        rivals = {
+            rival: p for rival, p in final.items() if rival != name and rival not in unchecked
+        }
+        runner_up = max(rivals, key=rivals.__getitem__, default=UNDETERMINED)
+        confidence = 1 - sum(rivals.values())
+        return Belief(left, posteriors, max(confidence, 0), runner_up, rivals.get(runner_up, 0))
+
+    def fix(self, checks: Sequence[Check]) -> Fix | None:
+        cause = self.verdict(checks)
+        result = next((check.result for check in checks if check.cause is cause), None)
+        if cause is None or not isinstance(result, Measurement):
+            return None
+        return cause.remedy(Found(self.scenario, self.drop, self.limits, result))
+
+    def contributing(self, checks: Sequence[Check]) -> tuple[str, ...]:
+        """The other causes that hold, and PCI collisions that can add to a poor SINR."""
+        verdict = self.verdict(checks)
+        holding = [check.cause.name for check in checks if check.status == "holds"]
+        names = [name for name in holding if not verdict or name != verdict.name]
+        if "interference" in holding:
+            # Mod 3 sets LTE's reference signals and NR's PSS; mod 4 sets NR's PBCH DMRS.
+            on_lte = typical(self.scenario.log.generation[self.drop.rows]) == 4
+            for modulus in (3,) if on_lte else (3, 4):
+                result = same_residue(self.scenario, self.drop, self.limits, modulus)
+                if isinstance(result, Measurement) and result.crossed:
+                    names.append(f"pci_mod{modulus}_collision")
+        return tuple(names)
+
+    def nearest_label(self, checks: Sequence[Check]) -> str:
+        """The option to box when none holds."""
+        shortfalls = {
+            check.cause.name: check.result.shortfall
+            for check in checks
+            if not isinstance(check.result, Unknown)
+        }
+
+        def shortfall(choice: Choice) -> float:
+            own = (shortfalls.get(name, _UNKNOWN_SHORTFALL) for name in choice.causes)
+            if choice.causes and not any(c.name in choice.causes for c in self.causes):
+                return inf
+            return min(own, default=_UNKNOWN_SHORTFALL)
+
+        return min(self.choices, key=shortfall).label
+
+
+def _holding(checks: Sequence[Check]) -> frozenset[str]:
+    return frozenset(check.cause.name for check in checks if check.status == "holds")
+
+
+def _case(offered: frozenset[str], holding: frozenset[str], cause: str) -> Case[str]:
+    """A check that holds keeps its cause alone, and any other takes its cause away."""
+
+    def keep(name: str, left: frozenset[str]) -> frozenset[str]:
+        return frozenset({name}) if name in holding and name in left else left - {name}
+
+    return Case(offered, frozenset({cause}), keep)
+
+
+@lru_cache(maxsize=1024)
+def _left(
+    order: tuple[str, ...], offered: frozenset[str], holding: frozenset[str]
+) -> tuple[tuple[str, ...], ...]:
+    walked = _case(offered, holding, UNDETERMINED).walk(order)
+    return tuple(tuple(filter(kept.__contains__, order)) for kept in walked)
+
+
+def build_chain(scenario: Scenario, drop: Drop, profile: Profile) -> Chain:
+    choices = match_options(scenario.options)
+    limits = stated_limits(choices, profile.limits)
+    return Chain(scenario, drop, profile.chain, limits, choices, profile.posterior)

@@ -1,0 +1,1 @@
+"""The chain's order and limits: stored, stated in an intent, or learned."""

@@ -1,0 +1,142 @@
+"""An operator's intent, in a few plain clauses, applied to a profile."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from cellsleuth.causes.catalogue import BY_NAME, CAUSES
+from cellsleuth.diagnosis.options import LENGTHS, causes_in, plain
+from cellsleuth.diagnosis.profiles.learner import likeliest_order
+from cellsleuth.diagnosis.profiles.profile import INTENT_CASES, Profile, check_limit
+from cellsleuth.errors import InputError
+from cellsleuth.readers.tables.columns import UNITS, spell_out_bytes
+from cellsleuth.readers.tables.values import QUANTITY, stated_number
+
+MAX_LENGTH = 2000
+
+_SPEEDS, _RATES = UNITS["speed_kmh"], UNITS["throughput_mbps"]
+# A placeholder, the units that point to it, and the words of which a clause must have one.
+_PLACEHOLDERS: tuple[tuple[str, dict[str, float], str], ...] = (
+    ("target_mbps", _RATES, "target|threshold|expect|need|throughput|at least"),
+    ("max_speed_kmh", _SPEEDS, "speed|driv|vehicle|car|train|fast|travel"),
+    (
+        "max_distance_m",
+        LENGTHS | {"meters": 1, "metres": 1, "kilometers": 1000, "kilometres": 1000},
+        "reach|distance|range|away|cover|overshoot|radius",
+    ),
+    ("min_prb", dict.fromkeys(("prbs", "prb", "rbs", "rb", "resource blocks"), 1), ""),
+    ("frequent_handovers", {"handovers": 1}, "frequent|too many"),
+    ("weak_rsrp_dbm", {"dbm": 1}, "weak|rsrp|coverage"),
+    ("low_sinr_db", {"db": 1}, "sinr"),
+    ("overlap_gap_db", {"db": 1}, "overlap"),
+    ("mod30_gap_db", {"db": 1}, "pci|mod"),
+)
+# Such words turn a clause round, or confine it in a way that a profile cannot.
+_QUALIFIED = re.compile(
+    r"\b(not(?! exceed)|never|except|unless|only|if|when|ignore|uplink|upload|ul"
+    r"|by|per|each|every|extra|more(?! than))\b|n't|(at most|up to|max\w*) \S+ (p?rbs?|resource)"
+)
+_IGNORE = re.compile(r"(?:ignore|skip|never blame|do not blame|don't blame) (.+)")
+_BEFORE = re.compile(r"(?:check |rank |put |prefer )?(.+?) (?:before|over|above) (\D.*)")
+_FIRST = re.compile(r"(?:check |rank |put )?(.+) first")
+_SHORT_NAMES = {
+    "speed": "high_speed",
+    "distance": "overshooting",
+    "overlap": "overlapping_coverage",
+    "coverage": "weak_coverage",
+    "capacity": "low_prb",
+}
+
+
+def with_intent(profile: Profile, intent: str | None) -> Profile:
+    """Each clause that is understood adds a note that says how. Any other is refused."""
+    if not intent:
+        return profile
+    if len(intent) > MAX_LENGTH:
+        raise InputError(f"The intent is longer than the limit of {MAX_LENGTH} characters.")
+    text = re.sub(r"[\u2212\u2013]|\bminus ", "-", intent)
+    text = spell_out_bytes(text)
+    filled: set[str] = set()
+    for sentence in re.split(r"[;\n]|[,.](?!\d)|(?<!\d),", text):
+        parts = [plain(part) for part in re.split(r"(?:^|\s)and\s", sentence, flags=re.I)]
+        for position, clause in enumerate(filter(None, parts)):
+            # As in "ignore speed and distance".
+            listed = position > 0 and _IGNORE.fullmatch(parts[0]) and _cause(clause)
+            profile, meaning = _applied(profile, f"ignore {clause}" if listed else clause, filled)
+            profile = replace(profile, notes=(*profile.notes, f'Intent "{clause}": {meaning}.'))
+    if not profile.chain:
+        raise InputError("The intent ignores every cause.")
+    return profile
+
+
+def _applied(profile: Profile, clause: str, filled: set[str]) -> tuple[Profile, str]:
+    """`filled` collects the placeholders that the clauses so far have set."""
+    if (match := _IGNORE.fullmatch(clause)) and (cause := _cause(match[1])):
+        ignored = tuple(dict.fromkeys((*profile.ignored, cause)))
+        return replace(profile, ignored=ignored), f"{cause} is left out of the chain"
+    if (match := _FIRST.fullmatch(clause)) and (cause := _cause(match[1])):
+        return _ranked(
+            profile, cause, [name for name in BY_NAME if name != cause]
+        ), f"{cause} is checked first"
+    if match := _BEFORE.fullmatch(clause):
+        cause, other = _cause(match[1]), _cause(match[2])
+        if cause and other and cause != other:
+            return _ranked(profile, cause, [other]), f"{cause} is checked before {other}"
+    numbers = re.findall(QUANTITY, re.sub(r"mod ?30|\b[45]g\b", "", clause))
+    if len(numbers) == 1 and not _QUALIFIED.search(clause):
+        for name, units, words in _PLACEHOLDERS:
+            match = re.search(
+                rf"(-?){QUANTITY} ?({'|'.join(map(re.escape, units))})(?![\w/])", clause
+            )
+            if match and re.search(words, clause):
+                value = stated_number(match[2]) * units[match[3]] * (-1 if match[1] else 1)
+                if name in filled:
+                    raise InputError(f"The intent sets {name} twice. It is one for all cells.")
+                filled.add(name)
+                return _filled(profile, name, round(value, 6)), f"{name} is {value:g} everywhere"
+    raise InputError(
+        f'The intent "{clause}" was not understood. Clauses look like "target 300 Mbps", '
+        '"cells may reach 5 km", "ignore speed" or "check weak coverage before overlap".'
+    )
+
+
+def _cause(words: str) -> str | None:
+    """The one cause that a few words name."""
+    words = words.removeprefix("the ")
+    for cause in CAUSES:
+        titles = (
+            cause.name.replace("_", " "),
+            cause.title.casefold(),
+            cause.title.casefold().removeprefix("a "),
+        )
+        if words in (cause.code.casefold(), cause.name, *titles):
+            return cause.name
+    if words in _SHORT_NAMES:
+        return _SHORT_NAMES[words]
+    # More words than a name has would carry a meaning that is lost.
+    named = causes_in(words) if len(re.sub(r"mod ?30", "mod", words).split()) <= 2 else ()
+    return named[0] if len(named) == 1 else None
+
+
+def _filled(profile: Profile, name: str, value: float) -> Profile:
+    try:
+        check_limit(name, value)
+    except ValueError as error:
+        raise InputError(f"In the intent, {error}.") from None
+    if name == "target_mbps":
+        return replace(profile, target_mbps=value)
+    return replace(profile, limits=profile.limits.fixing(name, value))
+
+
+def _ranked(profile: Profile, cause: str, others: list[str]) -> Profile:
+    """Moves no more than the wishes demand. They also enter the counts that learning adds to."""
+    added = [(cause, other) for other in others]
+    wishes = (*profile.wishes, *added)
+    names = [entry.name for entry in profile.order]
+    order = likeliest_order(names, dict.fromkeys(wishes, INTENT_CASES))
+    if any(order.index(first) > order.index(second) for first, second in wishes):
+        raise InputError(f"The intent contradicts itself on where to check {cause}.")
+    counts = Counter(profile.precedence)
+    counts.update({pair: INTENT_CASES + counts[pair[::-1]] for pair in added})
+    ranked = tuple(BY_NAME[name] for name in order)
+    return replace(profile, order=ranked, precedence=counts, wishes=wishes)

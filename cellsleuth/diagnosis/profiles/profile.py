@@ -1,0 +1,192 @@
+"""A profile is the chain's order and limits, and the counts behind them, in a TOML file."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, Cause
+from cellsleuth.causes.limits import Limits
+from cellsleuth.diagnosis.posterior import OUTCOMES, Counts, Posterior
+from cellsleuth.diagnosis.profiles.learner import Precedence, log_odds, probability
+from cellsleuth.errors import InputError
+from cellsleuth.files import read_text
+
+VERSION = 1
+
+INTENT_CASES = 1000
+"""The operator's word counts as this many cases more than ever spoke against it."""
+
+_KEYS = (
+    "version",
+    "target_mbps",
+    "order",
+    "ignore",
+    "fixed",
+    "limits",
+    "cases",
+    "overruled",
+    "outcomes",
+)
+
+
+@dataclass(frozen=True)
+class Profile:
+    order: tuple[Cause, ...]
+    limits: Limits
+    ignored: tuple[str, ...] = ()
+    target_mbps: float | None = None
+    cases: Mapping[str, int] = field(default_factory=dict)
+    precedence: Precedence = field(default_factory=dict)
+    outcomes: Counts = field(default_factory=dict)
+    wishes: tuple[tuple[str, str], ...] = ()
+    """Pairs that an intent put in order."""
+    notes: tuple[str, ...] = ()
+    """What was understood of an intent."""
+
+    @cached_property
+    def chain(self) -> tuple[Cause, ...]:
+        return tuple(cause for cause in self.order if cause.name not in self.ignored)
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        return Posterior([cause.name for cause in self.chain], self.cases, self.outcomes)
+
+
+@cache
+def prior_profile() -> Profile:
+    """Limits and an order from radio practice, before any case is seen."""
+    data = _shipped("prior.toml")
+    return Profile(tuple(BY_NAME[name] for name in data["order"]), Limits(**data["limits"]))
+
+
+@cache
+def default_profile() -> Profile:
+    return _over(prior_profile(), _shipped("default.toml"))
+
+
+def load_profile(path: Path | None, base: Profile | None = None) -> Profile:
+    """What the file leaves out is as in `base`, by default the shipped profile."""
+    base = base or default_profile()
+    if path is None:
+        return base
+    try:
+        return _over(base, tomllib.loads(read_text(path, limit_mb=1)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a usable profile: {error}.") from None
+
+
+def check_limit(name: str, value: object) -> None:
+    lowest = -200 if name.endswith(("_db", "_dbm")) else 0.001
+    highest = 1 if name.endswith(("_share", "_failure")) else 0 if "_dbm" in name else 1e6
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float)
+        or not lowest < value <= highest
+    ):
+        raise ValueError(f"{name} must be a number above {lowest} and at most {highest:.0f}")
+
+
+def as_toml(profile: Profile) -> str:
+    names = [cause.name for cause in profile.order]
+    lines = [
+        "# A cellsleuth profile, written by `cellsleuth learn`. It may be edited.",
+        f"version = {VERSION}",
+    ]
+    lines += [f"target_mbps = {profile.target_mbps:g}"] if profile.target_mbps else []
+    lines += ["", "# Of the causes that hold, the first is the verdict.", "order = ["]
+    lines += [f'    "{name}",{_why(name, names, profile.precedence)}' for name in names]
+    lines += ["]", f"ignore = {list(profile.ignored)}", ""]
+    lines += ["# Limits that neither learning, a question nor a log's good samples may move."]
+    lines += [f"fixed = {sorted(profile.limits.stated)}", "", "[limits]"]
+    lines += [f"{name} = {value:g}" for name, value in profile.limits.values.items()]
+    lines += [
+        "",
+        "# The rest is what was seen. It sets the confidence, and further learning adds to it.",
+    ]
+    lines += ["[cases]", *(f"{name} = {count}" for name, count in sorted(profile.cases.items()))]
+    lines += [
+        "",
+        "# Cases of the first cause in which the second held too. An intent adds 1000.",
+        "[overruled]",
+    ]
+    lines += [f"{a}.{b} = {count:.0f}" for (a, b), count in sorted(profile.precedence.items())]
+    lines += ["", f"# For each true cause, each check's outcomes: {', '.join(OUTCOMES)}."]
+    for cause, checks in sorted(profile.outcomes.items()):
+        lines += [
+            f"[outcomes.{cause}]",
+            *(f"{k} = {list(v)}" for k, v in sorted(checks.items())),
+            "",
+        ]
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def _why(name: str, order: list[str], precedence: Precedence) -> str:
+    """The least certain of a cause's precedences that the cases speak to."""
+    later = order[order.index(name) + 1 :]
+    met = [other for other in later if (name, other) in precedence or (other, name) in precedence]
+    chances = {other: probability(log_odds(name, other, order, precedence)) for other in met}
+    weakest = min(chances, key=chances.__getitem__, default=None)
+    return f"  # before {weakest} with probability {chances[weakest]:.3f}" if weakest else ""
+
+
+def _shipped(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+def _over(base: Profile, data: dict[str, Any]) -> Profile:
+    if data.get("version") != VERSION:
+        raise ValueError(f"it must have the line version = {VERSION}")
+    _named(data, dict, _KEYS, "the file")
+    order, ignored = (_named(data.get(key, []), list, BY_NAME, key) for key in ("order", "ignore"))
+    limits = _named(data.get("limits", {}), dict, base.limits.values, "limits")
+    for name, value in (limits | {key: data[key] for key in data.keys() & {"target_mbps"}}).items():
+        check_limit(name, value)
+    fixed = _named(data.get("fixed", []), list, base.limits.values, "fixed")
+    if set(ignored) == set(BY_NAME):
+        raise ValueError("it ignores every cause")
+    ranked = dict.fromkeys([*(BY_NAME[name] for name in order), *base.order])
+    profile = replace(
+        base,
+        order=tuple(ranked),
+        limits=replace(base.limits, stated=frozenset(fixed), **limits),
+        ignored=tuple(ignored),
+        target_mbps=data.get("target_mbps"),
+    )
+    return (
+        _with_counts(profile, data) if data.keys() & {"cases", "overruled", "outcomes"} else profile
+    )
+
+
+def _with_counts(profile: Profile, data: dict[str, Any]) -> Profile:
+    labels = [*BY_NAME, UNDETERMINED]
+
+    def tables(key: str) -> dict[str, dict[str, Any]]:
+        outer = _named(data.get(key, {}), dict, labels, key)
+        return {
+            name: _named(inner, dict, BY_NAME, f"{key}.{name}") for name, inner in outer.items()
+        }
+
+    cases, outcomes = _named(data.get("cases", {}), dict, labels, "cases"), tables("outcomes")
+    precedence = {(a, b): n for a, inner in tables("overruled").items() for b, n in inner.items()}
+    rows = [row for checks in outcomes.values() for row in checks.values()]
+    if not all(isinstance(row, list) and len(row) == len(OUTCOMES) for row in rows):
+        raise ValueError(f"each entry under outcomes must be a list of {len(OUTCOMES)} counts")
+    counts = [*cases.values(), *precedence.values(), *(count for row in rows for count in row)]
+    if not all(type(count) is int and count >= 0 for count in counts):
+        raise ValueError("counts must be whole numbers of 0 or more")
+    return replace(profile, cases=cases, precedence=precedence, outcomes=outcomes)
+
+
+def _named(given: Any, kind: type, known: Iterable[str], where: str) -> Any:
+    """A list or table whose names are all known."""
+    if not isinstance(given, kind):
+        raise ValueError(f"{where} must be a {'list' if kind is list else 'table'}")
+    names = list(known)
+    for name in given:  # type: ignore[attr-defined]
+        if name not in names:
+            raise ValueError(f"{name} is not one of {', '.join(names)}")
+    return given

@@ -1,0 +1,52 @@
+"""Diagnoses every drop of a scenario."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from cellsleuth.diagnosis.chain import Chain, build_chain
+from cellsleuth.diagnosis.profiles.profile import Profile
+from cellsleuth.diagnosis.result import Diagnosis, OnCheck, Verdict
+from cellsleuth.diagnosis.rules import decide
+from cellsleuth.drive.drops import find_drops, find_pauses
+from cellsleuth.drive.scenario import Scenario
+
+type Solver = Callable[[Chain, OnCheck], Verdict]
+
+
+def by_rules(chain: Chain, on_check: OnCheck) -> Verdict:
+    return decide(chain, {}, on_check)
+
+
+def diagnose_scenario(
+    scenario: Scenario,
+    solve: Solver,
+    profile: Profile,
+    on_check: OnCheck | None = None,
+    progress: Callable[[Sequence[Chain]], Iterable[Chain]] = iter,
+) -> Diagnosis:
+    if profile.target_mbps and scenario.source.target_is_derived:
+        source = replace(
+            scenario.source, target="from the profile or the intent", target_is_derived=False
+        )
+        scenario = replace(scenario, threshold_mbps=profile.target_mbps, source=source)
+    chains = [build_chain(scenario, drop, profile) for drop in find_drops(scenario)]
+    verdicts = tuple(solve(chain, on_check or (lambda _: None)) for chain in progress(chains))
+    notes = [
+        *profile.notes,
+        *scenario.notes,
+        *(note for verdict in verdicts for note in verdict.notes),
+    ]
+    if profile.target_mbps not in (None, scenario.threshold_mbps):
+        notes.append(
+            f"The target stays {scenario.threshold_mbps:g} Mbps, as {scenario.source.target}."
+        )
+    if not verdicts:
+        notes.append(f"Throughput has no drop below {scenario.threshold_mbps:g} Mbps.")
+    return Diagnosis(
+        scenario.threshold_mbps,
+        tuple(dict.fromkeys(notes)),
+        verdicts,
+        find_pauses(scenario),
+        scenario.source,
+        is_question=bool(scenario.question),
+    )

@@ -1,0 +1,1 @@
+"""A conversation about one scenario: its graph and its store."""

@@ -1,0 +1,1 @@
+"""Antennas, links, and the changes that an engineer can make to a cell."""

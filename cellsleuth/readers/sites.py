@@ -1,0 +1,91 @@
+"""Cell tables and configuration tables, from a question or a file."""
+
+import re
+from collections.abc import Iterable
+from math import isnan, nan
+from typing import Any
+
+import numpy as np
+
+from cellsleuth.drive.earth import blank_null_island
+from cellsleuth.drive.log import Floats
+from cellsleuth.drive.network import Cell, Settings
+from cellsleuth.errors import InputError
+from cellsleuth.readers.antennas import DEFAULT_TILT_CODE, AntennaCodes
+from cellsleuth.readers.tables.table import Table
+from cellsleuth.readers.tables.values import MISSING
+
+CELL_FIELDS = "longitude", "height_m", "azimuth_deg"
+SETTING_FIELDS = "a3_offset_db", "a2_threshold_dbm", "a5_serving_dbm", "pdcch_symbols", "neighbors"
+
+_NUMERIC_ID = re.compile(r"(\d{1,3}(?:[.,'\s]\d{3})+|\d+)(?:[.,]00?)?")
+
+
+def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
+    table.require("cell table", "PCI", "pci")
+    total = table.find("downtilt_deg")
+    parts = [table.has(field) for field in ("mechanical_tilt_deg", "electrical_tilt_deg")]
+    if total and sum(parts) == 1 and total.priority >= 0 and "total" not in total.header.casefold():
+        other = "electrical_tilt_deg" if parts[0] else "mechanical_tilt_deg"
+        raise InputError(
+            f'"{total.header}" could be the total tilt or only one part. Say which with '
+            f'--column downtilt_deg="{total.header}" or --column {other}="{total.header}".'
+        )
+    electrical = table.numbers("electrical_tilt_deg")
+    electrical[electrical == DEFAULT_TILT_CODE] = codes.default_tilt_deg
+    tilt = _either(table.numbers("downtilt_deg"), table.numbers("mechanical_tilt_deg") + electrical)
+    beamwidth = _either(
+        table.numbers("vertical_beamwidth_deg"), table.parsed("beam_scenario", codes.beamwidth_deg)
+    )
+    azimuth = table.numbers("azimuth_deg") + _either(table.numbers("digital_azimuth_deg"), 0)
+    longitude, latitude = table.numbers("longitude"), table.numbers("latitude")
+    blank_null_island(longitude, latitude)
+    height, arfcn = table.numbers("height_m"), table.numbers("arfcn")
+    figures = map(_listed, (longitude, latitude, height, azimuth, tilt, beamwidth, arfcn))
+    return [Cell(*row) for row in _distinct_rows(table, *figures)]
+
+
+def read_settings(table: Table) -> list[Settings]:
+    table.require("configuration table", "PCI", "pci")
+    table.require("configuration table", "A3 Offset (dB)", *SETTING_FIELDS)
+    names = "arfcn", "a3_offset_db", "a3_hysteresis_db", "a2_threshold_dbm", "a5_serving_dbm"
+    figures = [*map(table.numbers, names), table.parsed("pdcch_symbols", _symbols)]
+    lists = map(_neighbors, table.texts("neighbors"))
+    return [Settings(*row) for row in _distinct_rows(table, *map(_listed, figures), lists)]
+
+
+def _distinct_rows(table: Table, *columns: Iterable[object]) -> list[tuple[Any, ...]]:
+    """The PCI, the site and these columns, of the rows that have a PCI."""
+    pcis = [None if isnan(pci) else int(pci) for pci in table.numbers("pci").tolist()]
+    rows = zip(pcis, map(_site, table.texts("site")), *columns, strict=True)
+    return [row for row in dict.fromkeys(rows) if row[0] is not None]
+
+
+def _listed(values: Floats) -> list[float]:
+    # Rows that repeat compare equal only if their blanks are the one same object.
+    return [nan if isnan(value) else value for value in values.tolist()]
+
+
+def _either(preferred: Floats, other: Floats | float) -> Floats:
+    return np.where(np.isnan(preferred), other, preferred)
+
+
+def _site(text: str) -> str:
+    name = text.casefold()
+    # A program that takes IDs for numbers drops their leading zeros, and may add other marks.
+    if number := _NUMERIC_ID.fullmatch(name):
+        name = re.sub(r"\D", "", number[1])
+    return "" if name in MISSING else name.lstrip("0") or "0"
+
+
+def _symbols(text: str) -> float:
+    return float(text[0]) if re.match(r"[1-3](\D|$)", text) else nan
+
+
+def _neighbors(text: str) -> frozenset[int] | None:
+    """PCIs, alone or as site_frequency_PCI. A blank, or a list of other names, is not known."""
+    entries = re.findall(r"[^\s,;|/\[\]]+", text)
+    pcis = [re.fullmatch(r"(?:\w+_\d+_)?(\d{1,4})", entry) for entry in entries]
+    if text.casefold() in MISSING or not all(pcis):
+        return None
+    return frozenset(int(pci[1]) for pci in pcis if pci)

@@ -1,0 +1,1 @@
+"""Files as tables of known columns."""

@@ -1,0 +1,207 @@
+"""Opens a CSV, TSV, xlsx or Parquet file as a Table, and reads only the columns that are known."""
+
+import csv
+import re
+import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import islice
+from lzma import LZMAError
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+import polars as pl
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook
+
+from cellsleuth.errors import InputError
+from cellsleuth.readers.tables.columns import Column, map_header
+from cellsleuth.readers.tables.delimited import scan_blocks
+from cellsleuth.readers.tables.packed import PackedColumns
+from cellsleuth.readers.tables.parquet import UndecodedError, collect_apart, scan_parquet
+from cellsleuth.readers.tables.table import Table
+from cellsleuth.readers.tables.values import SEPARATORS
+
+MAX_FILE_MB = 4000
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 5000
+MAX_KNOWN_COLUMNS = 500
+MAX_VALUES = 250_000_000
+"""In the known columns."""
+MAX_UNPACKED_MB = 1000
+MAX_SHEET_CELLS = 50_000_000
+
+_HEAD_BYTES = 500_000
+_TITLE_ROWS = 50
+_BLOCKS_AHEAD = 2
+_UNREADABLE = (
+    pl.exceptions.PolarsError,
+    CalamineError,
+    csv.Error,
+    UnicodeError,
+    pl.exceptions.PanicException,
+    UndecodedError,
+    BadZipFile,
+    # zipfile raises these for an archive that is cut off, packed in another way, or locked.
+    EOFError,
+    zlib.error,
+    LZMAError,
+    RuntimeError,
+)
+
+
+@dataclass(frozen=True)
+class _Header:
+    row: int
+    names: list[str]
+    columns: tuple[Column, ...]
+    separator: str = ""
+
+    def fit(self, wanted: Sequence[str]) -> tuple[int, int, int]:
+        fields = {column.field for column in self.columns}
+        return len(fields.intersection(wanted)), len(fields), sum(map(bool, self.names))
+
+    @property
+    def most_rows(self) -> int:
+        if len(self.columns) > MAX_KNOWN_COLUMNS:
+            raise InputError(f"The file is past the limit of {MAX_KNOWN_COLUMNS} known columns.")
+        return min(MAX_ROWS, MAX_VALUES // max(len(self.columns), 1))
+
+
+Sheets = list[tuple[_Header, Iterable[pl.LazyFrame]]]
+"""Each header, and the known columns under it in blocks of rows."""
+
+
+def read_tables(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> list[Table]:
+    """The header is the row, under any separator, with most `wanted` fields.
+
+    A workbook gives a table for each layout of sheet that fits too, the best first.
+    """
+    if path.stat().st_size > MAX_FILE_MB * 10**6:
+        raise InputError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")
+    readers = {".xlsx": _workbook, ".xlsm": _workbook, ".parquet": _parquet}
+    try:
+        sheets = readers.get(path.suffix.lower(), _delimited)(path, wanted, named)
+        return [_table(*sheet) for sheet in sheets]
+    except _UNREADABLE as error:
+        reason = str(error).strip().partition("\n")[0][:200]
+        raise InputError(
+            f"The file is damaged, or not of the kind that its name says: {reason}"
+        ) from None
+
+
+def _table(header: _Header, blocks: Iterable[pl.LazyFrame]) -> Table:
+    most, packed, rows = header.most_rows, PackedColumns(header.columns), 0
+    for frame in _collected(block.head(most + 1) for block in blocks):
+        if (rows := rows + frame.height) > most:
+            raise InputError(f"The file has more than the limit of {most:,} rows.")
+        packed.add(frame)
+    lines = np.arange(rows) + header.row + 2
+    return Table(header.names, header.columns, lines, packed.take, False, header.separator)
+
+
+def _collected(blocks: Iterable[pl.LazyFrame]) -> Iterator[pl.DataFrame]:
+    """In order. The next few are parsed while the caller works on one."""
+    with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:
+        coming = deque[Future[pl.DataFrame]]()
+        for block in blocks:
+            coming.append(pool.submit(lambda lazy: lazy.collect(engine="streaming"), block))
+            if len(coming) > _BLOCKS_AHEAD:
+                yield coming.popleft().result()
+        yield from (future.result() for future in coming)
+
+
+def _best_header(
+    rows: Iterable[Sequence[object]], wanted: Sequence[str], named: Mapping[str, str]
+) -> _Header:
+    def headers() -> Iterator[_Header]:
+        for position, row in enumerate(islice(rows, _TITLE_ROWS)):
+            if len(row) > MAX_COLUMNS:
+                raise InputError(f"The file has more than the limit of {MAX_COLUMNS} columns.")
+            names = [" ".join(str(cell).split()) for cell in row]
+            words = [
+                "" if name[:1] in "-0123456789" and name[1:2].upper() != "G" else name
+                for name in names
+            ]
+            yield _Header(position, words, map_header(words, named))
+
+    return max(headers(), key=lambda header: header.fit(wanted), default=_Header(0, [], ()))
+
+
+def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    decoded = from_bytes(head).best()
+    if decoded is None:
+        raise InputError("The file is not a text, xlsx or Parquet file.")
+    if not str(decoded).strip():
+        raise InputError("The file is empty.")
+    text = str(decoded)
+    line_end = "\n" if "\n" in text else "\r"
+    lines = text.split(line_end, _TITLE_ROWS)[:_TITLE_ROWS]
+
+    def rows(separator: str) -> Iterator[list[str]]:
+        return (
+            next(csv.reader([line[:100_000].replace("\r", "")], delimiter=separator), [])
+            for line in lines
+        )
+
+    headers = {separator: _best_header(rows(separator), wanted, named) for separator in SEPARATORS}
+    separator, header = max(headers.items(), key=lambda entry: entry[1].fit(wanted))
+    if not header.columns:
+        return [(header, [])]
+    # Names and numbers are ASCII in every one-byte encoding, so only wider ones are converted.
+    wide = decoded.encoding.startswith(("utf_16", "utf_32"))
+    source = path.read_bytes().decode(decoded.encoding).encode() if wide else path
+    if line_end == "\r":
+        source = (source if isinstance(source, bytes) else path.read_bytes()).replace(b"\r", b"\n")
+    scans = scan_blocks(source, separator, lines[: header.row], [c.index for c in header.columns])
+    return [(replace(header, separator=separator), scans)]
+
+
+def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
+    scan = scan_parquet(path)
+    header = _best_header([collect_apart(scan.head(0)).columns], wanted, named)
+    texts = [pl.nth(c.index).cast(pl.String).alias(str(c.index)) for c in header.columns]
+    return [(header, [collect_apart(scan.select(texts).head(header.most_rows + 1)).lazy()])]
+
+
+def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
+    _check_workbook(path)
+    layouts: dict[tuple[str, ...], tuple[_Header, list[pl.LazyFrame]]] = {}
+    with CalamineWorkbook.from_path(path) as book:
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows = sheet.to_python(skip_empty_area=False)
+            header = _best_header(rows, wanted, named)
+            body = rows[header.row + 1 :]
+            columns = {
+                str(column.index): [str(row[column.index]).removesuffix(".0") for row in body]
+                for column in header.columns
+            }
+            frame = pl.LazyFrame(columns, schema=dict.fromkeys(columns, pl.String))
+            layouts.setdefault(tuple(header.names), (header, []))[1].append(frame)
+    if not layouts:
+        raise InputError("The workbook has no sheets.")
+    ranked = sorted(layouts.values(), key=lambda entry: entry[0].fit(wanted), reverse=True)
+    enough = min(2, ranked[0][0].fit(wanted)[0])
+    return [(head, parts) for head, parts in ranked if head.fit(wanted)[0] >= enough]
+
+
+def _check_workbook(path: Path) -> None:
+    """A sheet is loaded as a full grid, so one stray cell far from the rest could fill memory."""
+    with ZipFile(path) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MB * 10**6:
+            raise InputError(f"The workbook unpacks to over {MAX_UNPACKED_MB} MB. Save it as CSV.")
+        for name in archive.namelist():
+            last_row, letters = 0, {b"A"}
+            with archive.open(name) as part:
+                while "worksheets/" in name and (chunk := part.read(2**24)):
+                    last_row = max([last_row, *map(int, re.findall(rb'row r="(\d{1,9})', chunk))])
+                    letters.update(re.findall(rb'c r="([A-Z]{1,3})', chunk))
+            width = max(sum(26**i * (c - 64) for i, c in enumerate(code[::-1])) for code in letters)
+            if last_row * width > MAX_SHEET_CELLS:
+                raise InputError(f"A sheet spans over {MAX_SHEET_CELLS:,} cells. Save it as CSV.")

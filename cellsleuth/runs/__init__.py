@@ -1,0 +1,1 @@
+"""The journal, resuming and workers that long runs share."""

@@ -1,0 +1,212 @@
+"""Actions that run the chain: its verdicts, its single checks, its fixes and its what-ifs."""
+
+from dataclasses import asdict
+from math import isnan, nan
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from cellsleuth.causes.catalogue import BY_NAME, Cause
+from cellsleuth.causes.declare import Pci
+from cellsleuth.diagnosis.chain import Check, build_chain
+from cellsleuth.diagnosis.explain import confidence, sentence
+from cellsleuth.diagnosis.result import Verdict
+from cellsleuth.diagnosis.rules import decide
+from cellsleuth.diagnosis.summary import ranked_losses
+from cellsleuth.diagnosis.wording import extent, labelled_cause
+from cellsleuth.errors import InputError
+from cellsleuth.radio import changes
+from cellsleuth.tools.box import Answer, DropNumber, Subject, Toolbox
+from cellsleuth.tools.lookups import Time, rows_at
+
+PAGE = 20
+MAX_FIXES = 5
+
+Setting = Literal[
+    "downtilt",
+    "height",
+    "vertical_beamwidth",
+    "a3_offset",
+    "a2_threshold",
+    "pdcch_symbols",
+    "pci",
+    "add_neighbor",
+]
+NewValue = Annotated[float | None, Field(description="In degrees, metres, dB or dBm, or a PCI.")]
+Step = Annotated[float | None, Field(description="In place of value: added to today's setting.")]
+First = Annotated[int, Field(ge=1, description=f"The first of the {PAGE} drops to list.")]
+
+
+def diagnose(box: Toolbox, first: First = 1) -> Answer:
+    """Every drop with its root cause, and the time lost to each cause."""
+    diagnosis = box.diagnose()
+    count, lost = len(diagnosis.drops), ranked_losses([diagnosis])["cause"]
+    listed = list(enumerate(diagnosis.drops, start=1))[first - 1 : first - 1 + PAGE]
+    lines = [f"{count} drop{'s' * (count != 1)} below {diagnosis.threshold_mbps:g} Mbps."]
+    lines += [f"Drop {number}: {_headline(verdict)}" for number, verdict in listed]
+    if count >= first + PAGE:
+        lines.append(f"For more, call diagnose with first={first + PAGE}.")
+    if count > 1:
+        shares = (f"{_title(loss.name)} {loss.seconds:g} s" for loss in lost)
+        lines.append(f"Time lost: {', '.join(shares)}.")
+    data = {
+        "threshold_mbps": diagnosis.threshold_mbps,
+        "drop_count": count,
+        "drops": [{"drop": number} | _summary(verdict) for number, verdict in listed],
+        "seconds_lost": {loss.name: loss.seconds for loss in lost},
+        "notes": diagnosis.notes[:PAGE],
+    }
+    lines += _reasons(box.subject(1)) if count == 1 else []
+    lines += [f"Note: {note}" for note in diagnosis.notes[:PAGE]]
+    return Answer(text="\n".join(lines), data=data, drop=1 if count == 1 else None)
+
+
+def show_drop(box: Toolbox, drop: DropNumber = None, time: Time | None = None) -> Answer:
+    """One drop, by its number or a time in it: the root cause, the evidence and the fix."""
+    if time is not None and box.findings.drops:
+        drop, apart = box.nearest_drop(rows_at(box.scenario.log, time))
+        if apart:
+            start = box.findings.drops[drop - 1].drop.start
+            raise InputError(f"No drop covers {time}. The nearest is {drop}, at {start:%H:%M:%S}.")
+    subject = box.subject(drop)
+    verdict = subject.verdict
+    text = "\n".join([f"Drop {subject.number}: {_headline(verdict)}", *_reasons(subject)])
+    data = _summary(verdict) | {"checks": [_checked(check) for check in verdict.checks]}
+    return Answer(text=text, data=data, drop=subject.number, pci=verdict.drop.pci)
+
+
+def suggest_fix(box: Toolbox, drop: DropNumber = None) -> Answer:
+    """What to change for a drop or, with no drop named, for the cells that lost most time."""
+    if drop is None and len(box.findings.drops) > 1:
+        ranked = ranked_losses([box.findings])
+        losses = [loss for loss in ranked["cell"] or ranked["cause"] if loss.action][:MAX_FIXES]
+        lines = [f"{loss.name}, {loss.seconds:g} s lost: {loss.action}" for loss in losses]
+        text = "\n".join(lines) or "No cause is determined, so there is no fix."
+        return Answer(text=text, data={"fixes": [asdict(loss) for loss in losses]})
+    subject = box.subject(drop)
+    fix, cause = subject.verdict.fix, subject.verdict.cause
+    if fix is None:
+        return subject.answer("The cause is undetermined, so there is no fix.", {"fixes": []})
+    data = {"fixes": [{"cause": cause, **asdict(fix)}]}
+    pci = fix.change.pci if fix.change else None
+    return subject.answer(f"For {_title(cause)}: {fix.action}", data, pci)
+
+
+def what_if(
+    box: Toolbox,
+    setting: Setting,
+    value: NewValue = None,
+    by: Step = None,
+    pci: Pci = None,
+    drop: DropNumber = None,
+) -> Answer:
+    """Runs a drop's checks again with one setting of a cell changed. The measurements stay as
+    they were recorded, and so does the scenario."""
+    subject = box.subject(drop)
+    pci, name = subject.pci(pci), changes.setting_named(setting)
+    if value is None and by is not None:
+        value = round(_now(subject, pci, name) + by, 6)
+    elif value is None or by is not None:
+        raise InputError(f"Give either the new value of {setting}, or how much it changes by.")
+    change = changes.Change(pci, name, value)
+    scenario = changes.what_if(subject.chain.scenario, change)
+    chain = build_chain(scenario, changes.changed_drop(subject.chain.drop, change), box.profile)
+    before, after = subject.verdict, decide(chain, {}, lambda _: None)
+    moved = [new for old, new in zip(before.checks, after.checks, strict=True) if _moved(old, new)]
+    lines = [f"With {setting.replace('_', ' ')} {change.value:g} on PCI {pci}:"]
+    lines += [f"- {_status(check)}" for check in moved] or ["- No check changes."]
+    outcome = "stays" if after.cause == before.cause else f"changes from {_title(before.cause)} to"
+    lines.append(f"The verdict {outcome} {_title(after.cause)}. Measurements are as recorded.")
+    data = {
+        "change": asdict(change),
+        "cause_before": before.cause,
+        "cause": after.cause,
+        "changed_checks": [_checked(check) for check in moved],
+    }
+    return subject.answer("\n".join(lines), data, pci)
+
+
+def measure(cause: Cause, box: Toolbox, drop: int | None = None, **arguments: Any) -> Answer:
+    """A cause's own tool. Only the chain's own check says anything of the verdict."""
+    subject = box.subject(drop)
+    chain, verdict = subject.chain, subject.verdict
+    check = Check(cause, cause.tool(chain.scenario, chain.drop, chain.limits, **arguments))
+    data, pci = _checked(check), check.evidence.get("pci")
+    if arguments.get("pci") not in (None, chain.drop.pci):
+        text = sentence(check.finding if check.status != "unknown" else f"that {check.finding}")
+        return subject.answer(text, data | {"cause": None, "status": None}, arguments["pci"])
+    text = _status(check)
+    if check.status == "holds" and verdict.cause == cause.name:
+        text += " This is the root cause."
+    elif check.status == "holds" and cause not in chain.causes:
+        text += " The profile ignores it."
+    elif check.status == "holds" and not chain.label(cause):
+        text += " It is not among the question's options."
+    elif check.status == "holds":
+        text += f" But {_title(verdict.cause)} ranks higher."
+    return subject.answer(text, data, pci if isinstance(pci, int | float) else None)
+
+
+def _now(subject: Subject, pci: int, setting: str) -> float:
+    scenario, row = subject.chain.scenario, subject.chain.drop.rows[0]
+    if setting in changes.CELL_SETTINGS:
+        now: float = getattr(scenario.cell(pci, row, nan), setting, nan)
+    else:
+        now = getattr(scenario.settings_of(pci, row), setting, nan)
+    if isnan(now):
+        raise InputError(f"Today's {setting} of PCI {pci} is not known. Give the new value.")
+    return now
+
+
+def _moved(old: Check, new: Check) -> bool:
+    def figures(check: Check) -> dict[str, object]:
+        return {name: value for name, value in check.evidence.items() if name != "pci"}
+
+    return old.status != new.status or (old.status != "unknown" and figures(old) != figures(new))
+
+
+def _status(check: Check) -> str:
+    title = sentence(check.cause.title).removesuffix(".")
+    if check.status == "unknown":
+        return f"{title} cannot be checked: it {check.finding}."
+    return f"{title} {'holds' if check.status == 'holds' else 'is ruled out'}: {check.finding}."
+
+
+def _title(cause: str) -> str:
+    return BY_NAME[cause].title if cause in BY_NAME else cause
+
+
+def _headline(verdict: Verdict) -> str:
+    return f"{extent(verdict.drop)}: {labelled_cause(verdict)}."
+
+
+def _reasons(subject: Subject) -> list[str]:
+    verdict = subject.verdict
+    lines = [sentence(c.finding) for c in verdict.checks if c.cause.name == verdict.cause]
+    if lines and verdict.belief:
+        lines.append(confidence(verdict.belief, verdict.checks))
+    for heading, status in (("Also holds", "holds"), ("Not checked, for lack of data", "unknown")):
+        others = [c.cause for c in verdict.checks if c.status == status]
+        titles = ", ".join(cause.title for cause in others if cause.name != verdict.cause)
+        lines += [f"{heading}: {titles}."] if titles else []
+    return [*lines, f"Fix: {verdict.fix.action}"] if verdict.fix else lines
+
+
+def _summary(verdict: Verdict) -> dict[str, Any]:
+    drop = verdict.drop
+    return {
+        "start": drop.start.isoformat(),
+        "end": drop.end.isoformat(),
+        "seconds": drop.seconds,
+        "mean_mbps": round(drop.mean_mbps, 2),
+        "pci": drop.pci,
+        "cause": verdict.cause,
+        "label": verdict.label,
+        "decided_by": verdict.decided_by,
+        "confidence": verdict.belief and round(verdict.belief.confidence, 4),
+        "fix": verdict.fix and verdict.fix.action,
+    }
+
+
+def _checked(check: Check) -> dict[str, Any]:
+    return {"cause": check.cause.name, "status": check.status, "evidence": check.evidence}
