@@ -19,8 +19,8 @@ from cellsleuth.agent.engine.runtime import Engine
 from cellsleuth.agent.models import open_model
 from cellsleuth.agent.tokens import ChatTokenizer
 from cellsleuth.diagnosis.profiles.profile import load_profile
-from cellsleuth.finetune.lessons import Lesson
-from cellsleuth.finetune.teacher import taught
+from cellsleuth.finetune.cases.sources import TrainingCase
+from cellsleuth.finetune.teaching.chain_teacher import taught
 from cellsleuth.graphs.chat.conversation import Conversation
 from cellsleuth.graphs.chat.prompts import EXAMPLES
 from cellsleuth.tools.box import Toolbox
@@ -118,5 +118,5 @@ def _ask_all(conversation: Conversation, questions: Sequence[str]) -> None:
 def _conversation(question: str, tokenizer: ChatTokenizer) -> list[int]:
     """As the chain would hold it, which keeps it from the engine's guesses."""
     subject = Toolbox(cellsleuth.load(question), load_profile(None)).subject(1)
-    (trace,) = taught(Lesson("", "", subject.chain, subject.verdict.cause), "tools")
+    (trace,) = taught(TrainingCase("", "", subject.chain, subject.verdict.cause), "tools")
     return list(tokenizer.encode(tokenizer.text(trace.messages, trace.tools, prompting=False)).ids)

@@ -15,11 +15,11 @@ from trl.trainer.sft_trainer import SFTTrainer
 from benchmarks.inputs import Inputs
 from benchmarks.timing import COMMAND, Row, compare, process
 from cellsleuth.agent.models import BASE, named_checkpoint
-from cellsleuth.finetune.examples import as_examples
-from cellsleuth.finetune.lessons import simulated_drops
-from cellsleuth.finetune.recipe import Recipe
-from cellsleuth.finetune.teacher import taught
-from cellsleuth.finetune.train import train
+from cellsleuth.finetune.cases.sources import simulated_drops
+from cellsleuth.finetune.teaching.chain_teacher import taught
+from cellsleuth.finetune.training.examples import as_examples
+from cellsleuth.finetune.training.recipe import Recipe
+from cellsleuth.finetune.training.train import train
 
 # One batch of trl's default size.
 TRACES = 8
@@ -42,8 +42,8 @@ def traces(inputs: Inputs) -> Iterator[Row]:
 
 def training(inputs: Inputs) -> Iterator[Row]:
     """Both load the base model and train the same LoRA on the same tokens."""
-    lessons = simulated_drops(inputs.seed, TRACES).values()
-    written = [trace for lesson in lessons for trace in taught(lesson(), "tools")]
+    cases = simulated_drops(inputs.seed, TRACES).values()
+    written = [trace for case in cases for trace in taught(case(), "tools")]
     origin, recipe = named_checkpoint(BASE), Recipe(device="cpu")
     examples = as_examples(written, origin, response_only=True)
 

@@ -13,7 +13,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import cellsleuth
 from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, open_checkpoint
 from cellsleuth.agent.template import TOOL_TEMPLATE, as_chat
-from cellsleuth.finetune.attempts import Speaker
+from cellsleuth.finetune.teaching.attempts import FunctionModel
 
 Request = tuple[str, "Future[str]"]
 
@@ -29,7 +29,7 @@ class OnTransformers:
 
     def diagnose(self, questions: Sequence[str], batch: int) -> None:
         """The graphs run on threads, and `generate` gets one turn of each at a time."""
-        chat, left = Speaker(reply=self._reply), len(questions)
+        chat, left = FunctionModel(reply=self._reply), len(questions)
         with ThreadPoolExecutor(batch) as pool:
             runs = [pool.submit(cellsleuth.diagnose, text, model=chat) for text in questions]
             for run in runs:

@@ -8,11 +8,11 @@ from cellsleuth.cli import printable
 from cellsleuth.diagnosis.profiles.intent import with_intent
 from cellsleuth.diagnosis.profiles.profile import load_profile
 from cellsleuth.errors import InputError
-from cellsleuth.eval.answer import Job, answer
+from cellsleuth.eval.answers.answer import Job, answer
+from cellsleuth.eval.answers.folder import open_folder
+from cellsleuth.eval.answers.rows import Pair, Settings, plan_rows
 from cellsleuth.eval.dataset import read_dataset
-from cellsleuth.eval.folder import open_folder
-from cellsleuth.eval.outputs import write_outputs
-from cellsleuth.eval.rows import Pair, Settings, plan_rows
+from cellsleuth.eval.scores.outputs import write_outputs
 from cellsleuth.runs.cluster import on_cluster
 from cellsleuth.runs.threads import on_threads
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from cellsleuth.agent.models import named_checkpoint
 from cellsleuth.cli import printable
-from cellsleuth.finetune.export import export
+from cellsleuth.finetune.export.folders import export
 
 
 def run(arguments: Namespace) -> None:

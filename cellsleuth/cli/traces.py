@@ -15,18 +15,23 @@ from cellsleuth.diagnosis.profiles.intent import with_intent
 from cellsleuth.diagnosis.profiles.profile import Profile, load_profile
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
-from cellsleuth.eval.attempt import RETRIES
+from cellsleuth.eval.answers.attempt import RETRIES
+from cellsleuth.eval.answers.folder import profile_sha256
+from cellsleuth.eval.answers.rows import fingerprint
 from cellsleuth.eval.dataset import read_dataset
-from cellsleuth.eval.folder import profile_sha256
 from cellsleuth.eval.labelled import read_labelled
-from cellsleuth.eval.rows import fingerprint
 from cellsleuth.files import reading
-from cellsleuth.finetune import lessons
-from cellsleuth.finetune.chats import chat_trace
-from cellsleuth.finetune.course import Course, Named
-from cellsleuth.finetune.filters import fingerprints
-from cellsleuth.finetune.prompts import STRATEGIES
+from cellsleuth.finetune.cases.sources import (
+    CaseMakers,
+    labelled_cases,
+    simulated_drops,
+    simulated_questions,
+)
+from cellsleuth.finetune.chats.exchanges import chat_trace
 from cellsleuth.finetune.run import Cases, journal_folder, write_traces
+from cellsleuth.finetune.teaching.filters import fingerprints
+from cellsleuth.finetune.teaching.pipeline import NamedModel, TracePipeline
+from cellsleuth.finetune.teaching.prompts import STRATEGIES
 from cellsleuth.finetune.traces import Trace
 from cellsleuth.readers.question import read_question
 
@@ -40,12 +45,12 @@ def run(arguments: Namespace) -> None:
     if arguments.style == "chat":
         cases, settings = _chats(arguments), _settings(arguments, profile)
     else:
-        course = _course(arguments, profile)
-        made, sources = _lessons(arguments, profile)
-        cases = {id_: partial(course.traces, make) for id_, make in made.items()}
+        pipeline = _pipeline(arguments, profile)
+        made, sources = _training_cases(arguments, profile)
+        cases = {id_: partial(pipeline.traces, make) for id_, make in made.items()}
         settings = _settings(arguments, profile) | {
             "dataset": [_file_sha256(path) for path in sources],
-            "exclude": hashlib.sha256(repr(sorted(course.excluded)).encode()).hexdigest(),
+            "exclude": hashlib.sha256(repr(sorted(pipeline.excluded)).encode()).hexdigest(),
         }
     traces, left_out = write_traces(
         cases, arguments.out, settings, arguments.balance, arguments.concurrency
@@ -85,7 +90,7 @@ def _chats(arguments: Namespace) -> Cases:
     return {str(index): partial(traces, index) for index in range(arguments.count or DEFAULT_COUNT)}
 
 
-def _course(arguments: Namespace, profile: Profile) -> Course:
+def _pipeline(arguments: Namespace, profile: Profile) -> TracePipeline:
     def opened(name: str | None, url: str | None, voter: bool = False) -> tuple[Model, str]:
         if url is None:
             return open_model(name), Path(name or "").name
@@ -94,12 +99,14 @@ def _course(arguments: Namespace, profile: Profile) -> Course:
         chat = server_chat(url, name, RETRIES, voter)
         return Model(chat), chat.model_name
 
-    def drawn(model: Model, name: str, heat: float = arguments.temperature, turn: int = 0) -> Named:
+    def drawn(
+        model: Model, name: str, heat: float = arguments.temperature, turn: int = 0
+    ) -> NamedModel:
         return sampling(model, heat, arguments.seed + turn, arguments.max_tokens).chat, name
 
     teacher, voter = (arguments.teacher, arguments.base_url), (arguments.voter, arguments.voter_url)
     voting = [opened(*voter, voter=True)] * arguments.votes if any(voter) else []
-    return Course(
+    return TracePipeline(
         arguments.style,
         student=drawn(*opened(arguments.student, None)) if arguments.student else None,
         teacher=drawn(*opened(*teacher)) if any(teacher) else None,
@@ -120,7 +127,7 @@ def _excluded(datasets: Iterable[str], profile: Profile) -> Iterator[bytes]:
                 raise InputError(f"{dataset}, question {item.id}: {error}") from None
 
 
-def _lessons(arguments: Namespace, profile: Profile) -> tuple[lessons.Lessons, list[Path]]:
+def _training_cases(arguments: Namespace, profile: Profile) -> tuple[CaseMakers, list[Path]]:
     """And the files that they were read from."""
     if dataset := arguments.dataset:
         sources = [dataset]
@@ -130,11 +137,11 @@ def _lessons(arguments: Namespace, profile: Profile) -> tuple[lessons.Lessons, l
             return load(arguments, profile, source, *tables)
 
         cases, _ = read_labelled(dataset, arguments.targets, noted)
-        return lessons.labelled_lessons(dataset.name, cases[: arguments.count], profile), sources
+        return labelled_cases(dataset.name, cases[: arguments.count], profile), sources
     count = arguments.count or DEFAULT_COUNT
     if arguments.questions or arguments.style == "plain":
-        return lessons.simulated_questions(arguments.seed, count, profile), []
-    return lessons.simulated_drops(arguments.seed, count, arguments.candidates), []
+        return simulated_questions(arguments.seed, count, profile), []
+    return simulated_drops(arguments.seed, count, arguments.candidates), []
 
 
 def _settings(arguments: Namespace, profile: Profile) -> dict[str, object]:

@@ -4,8 +4,8 @@ import os
 from argparse import Namespace
 
 from cellsleuth.errors import ModelError
-from cellsleuth.finetune.recipe import read_recipe
 from cellsleuth.finetune.traces import read_traces
+from cellsleuth.finetune.training.recipe import read_recipe
 
 
 def run(arguments: Namespace) -> None:
@@ -14,7 +14,7 @@ def run(arguments: Namespace) -> None:
     # Over several GPUs the trainer would split the positions to score, as if they were a batch.
     os.environ["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
     try:
-        from cellsleuth.finetune.train import train
+        from cellsleuth.finetune.training.train import train
     except ModuleNotFoundError as error:
         raise ModelError(
             f'Training needs {error.name}. In the clone, run: pip install ".[train]"'

@@ -9,8 +9,8 @@ from langsmith import tracing_context
 
 from cellsleuth.errors import InputError, ModelError, PromptTooLongError
 from cellsleuth.files import check_writable, claim, write_text
-from cellsleuth.finetune import filters
-from cellsleuth.finetune.lessons import Rejected
+from cellsleuth.finetune.cases.sources import Rejected
+from cellsleuth.finetune.teaching import filters
 from cellsleuth.finetune.traces import Trace
 from cellsleuth.runs.journal import Entry, Journal
 from cellsleuth.runs.threads import on_threads

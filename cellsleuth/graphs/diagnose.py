@@ -33,7 +33,7 @@ SPARE_TURNS = 4
 
 
 @dataclass(frozen=True)
-class Case:
+class DropContext:
     chain: Chain
     model: Model
     on_check: OnCheck
@@ -57,7 +57,7 @@ class Case:
 
 
 @dataclass
-class State:
+class DiagnoseState:
     messages: Annotated[list[BaseMessage], operator.add] = field(default_factory=list)
     checks: Annotated[dict[str, Check], operator.or_] = field(default_factory=dict)
     answers: Annotated[list[str | None], operator.add] = field(default_factory=list)
@@ -71,8 +71,8 @@ Update = dict[str, Any]
 
 
 @cache
-def graph() -> Pregel[State, Case, State, State]:
-    builder = StateGraph(State, context_schema=Case)
+def graph() -> Pregel[DiagnoseState, DropContext, DiagnoseState, DiagnoseState]:
+    builder = StateGraph(DiagnoseState, context_schema=DropContext)
     for node in (brief, model, tools, verify, reflect, explain):
         builder.add_node(node)
     builder.add_edge(START, "brief")
@@ -84,58 +84,64 @@ def graph() -> Pregel[State, Case, State, State]:
 
 
 def run_agent(chain: Chain, model: Model, on_check: OnCheck) -> Verdict:
-    case = Case(chain, model, on_check)
+    context = DropContext(chain, model, on_check)
     # LangSmith's variables, set for some other program, must not send a drive test off the machine.
     with tracing_context(enabled=False):
-        final = graph().invoke(State(), {"recursion_limit": 3 * case.max_turns + 5}, context=case)
+        final = graph().invoke(
+            DiagnoseState(), {"recursion_limit": 3 * context.max_turns + 5}, context=context
+        )
     verdict: Verdict = final["verdict"]
     return verdict
 
 
-def after_model(state: State) -> Literal["tools", "verify"]:
+def after_model(state: DiagnoseState) -> Literal["tools", "verify"]:
     calls = state.reply and (state.reply.tool_calls or state.reply.invalid_tool_calls)
     return "tools" if calls else "verify"
 
 
-def after_verify(state: State) -> Literal["reflect", "explain"]:
+def after_verify(state: DiagnoseState) -> Literal["reflect", "explain"]:
     return "reflect" if state.objection and len(state.answers) < MAX_ANSWERS else "explain"
 
 
-def within_limit(state: State, runtime: Runtime[Case]) -> Literal["model", "explain"]:
+def within_limit(
+    state: DiagnoseState, runtime: Runtime[DropContext]
+) -> Literal["model", "explain"]:
     return "model" if state.turns < runtime.context.max_turns else "explain"
 
 
-def brief(state: State, runtime: Runtime[Case]) -> Update:
-    case = runtime.context
-    text = prompts.briefing(case.chain.drop, case.chain.scenario.threshold_mbps, case.candidates)
+def brief(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
+    context = runtime.context
+    text = prompts.briefing(
+        context.chain.drop, context.chain.scenario.threshold_mbps, context.candidates
+    )
     return {"messages": [SystemMessage(prompts.SYSTEM), HumanMessage(text)]}
 
 
-def model(state: State, runtime: Runtime[Case]) -> Update:
-    case = runtime.context
-    chat = case.model.chat.bind_tools(prompts.tool_schemas(case.candidates))
+def model(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
+    context = runtime.context
+    chat = context.model.chat.bind_tools(prompts.tool_schemas(context.candidates))
     reply = with_tool_calls(chat.invoke(state.messages))
     # Servers reject a history that holds a call which they cannot parse.
     kept = AIMessage(spoken(reply), tool_calls=reply.tool_calls[:MAX_CALLS_PER_TURN])
     return {"reply": reply, "messages": [kept], "turns": state.turns + 1}
 
 
-def tools(state: State, runtime: Runtime[Case]) -> Update:
-    case, checks = runtime.context, dict(state.checks)
+def tools(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
+    context, checks = runtime.context, dict(state.checks)
     assert state.reply
     messages: list[BaseMessage] = []
     for call in state.reply.tool_calls[:MAX_CALLS_PER_TURN]:
-        message, check = run_call(call, case.chain, case.candidates)
+        message, check = run_call(call, context.chain, context.candidates)
         messages.append(message)
         if check and check.cause.name not in checks:
             checks[check.cause.name] = check
-            case.on_check(check)
+            context.on_check(check)
     if state.reply.invalid_tool_calls:
         messages.append(HumanMessage(prompts.MALFORMED))
     return {"messages": messages, "checks": checks}
 
 
-def verify(state: State, runtime: Runtime[Case]) -> Update:
+def verify(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
     candidates, text = runtime.context.candidates, state.messages[-1].text
     shown = [state.messages[1].text, *(cause.tool.description for cause in candidates)]
     shown += [message.text for message in state.messages if message.type == "tool"]
@@ -145,30 +151,30 @@ def verify(state: State, runtime: Runtime[Case]) -> Update:
     }
 
 
-def reflect(state: State) -> Update:
+def reflect(state: DiagnoseState) -> Update:
     return {"messages": [HumanMessage(state.objection or "")]}
 
 
-def explain(state: State, runtime: Runtime[Case]) -> Update:
-    case = runtime.context
-    verdict = decide(case.chain, state.checks, case.on_check)
-    if reason := _why_rules_decide(state, case, verdict.cause):
+def explain(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
+    context = runtime.context
+    verdict = decide(context.chain, state.checks, context.on_check)
+    if reason := _why_rules_decide(state, context, verdict.cause):
         verdict = replace(verdict, notes=(*verdict.notes, f"The rules decided where {reason}."))
     else:
         verdict = replace(verdict, decided_by="reflection" if state.answers[1:] else "model")
     first = state.answers[0] if state.answers else None
-    label = case.chain.label(BY_NAME[first]) if first in BY_NAME else None
+    label = context.chain.label(BY_NAME[first]) if first in BY_NAME else None
     messages = tuple(state.messages)
     return {"verdict": replace(verdict, first_cause=first, first_label=label, messages=messages)}
 
 
-def _why_rules_decide(state: State, case: Case, cause: str) -> str | None:
-    if not case.may_ask(cause):
+def _why_rules_decide(state: DiagnoseState, context: DropContext, cause: str) -> str | None:
+    if not context.may_ask(cause):
         return "the model was not trained on the cause"
-    if not case.candidates:
+    if not context.candidates:
         return "there was no candidate for the model to check"
     if state.objection and len(state.answers) == MAX_ANSWERS:
         return "the verifier rejected both of the model's answers"
     if state.objection or not state.answers:
-        return f"the model reached its limit of {case.max_turns} turns"
+        return f"the model reached its limit of {context.max_turns} turns"
     return None

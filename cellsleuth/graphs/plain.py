@@ -20,7 +20,7 @@ from cellsleuth.errors import InputError
 
 
 @dataclass
-class State:
+class PlainState:
     chain: Chain
     model: Model
     reply: AIMessage | None = None
@@ -28,23 +28,23 @@ class State:
 
 
 @cache
-def graph() -> Pregel[State, None, State, State]:
-    return StateGraph(State).add_sequence([ask, read_box]).set_entry_point("ask").compile()
+def graph() -> Pregel[PlainState, None, PlainState, PlainState]:
+    return StateGraph(PlainState).add_sequence([ask, read_box]).set_entry_point("ask").compile()
 
 
 def run_plain(chain: Chain, model: Model) -> Verdict:
     if not chain.scenario.options:
         raise InputError("Plain mode needs a question with labelled options, such as C1: ...")
     with tracing_context(enabled=False):
-        verdict: Verdict = graph().invoke(State(chain, model))["verdict"]
+        verdict: Verdict = graph().invoke(PlainState(chain, model))["verdict"]
     return verdict
 
 
-def ask(state: State) -> dict[str, Any]:
+def ask(state: PlainState) -> dict[str, Any]:
     return {"reply": state.model.chat.invoke([HumanMessage(state.chain.scenario.question)])}
 
 
-def read_box(state: State) -> dict[str, Any]:
+def read_box(state: PlainState) -> dict[str, Any]:
     assert state.reply
     text = spoken(state.reply)
     choice = choice_named(last_box(text) or "", state.chain.choices)

@@ -5,15 +5,11 @@ import re
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
-from typing import TypeVar
 
 from tqdm import tqdm
 
 from cellsleuth.causes.catalogue import BY_NAME, Cause
 from cellsleuth.errors import InputError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 CONNECT_S = 10
 FIRST_WORKER_S = 120

@@ -6,7 +6,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel
 from tqdm import tqdm
@@ -27,17 +26,13 @@ class Entry(BaseModel, frozen=True):
     def key(self) -> Hashable: ...
 
 
-E = TypeVar("E", bound=Entry)
-T = TypeVar("T")
-
-
 class Journal[E: Entry]:
     def __init__(self, path: Path, kind: type[E]) -> None:
         stored = list(_read(path, kind)) if path.exists() else []
         self.path, self._lines = path, len(stored)
         self.entries = {entry.key: entry for entry in stored}
 
-    def fill(
+    def fill[T](
         self, cases: Mapping[Hashable, T], run: Callable[[Sequence[T]], Generator[E]], title: str
     ) -> None:
         """Runs the cases that are missing or have an error, and stores each as it ends."""

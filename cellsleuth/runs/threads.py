@@ -4,10 +4,6 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from multiprocessing import TimeoutError as NotYet
 from multiprocessing.pool import ThreadPool
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def on_threads[T, R](work: Callable[[T], R], inputs: Sequence[T], threads: int) -> Generator[R]:

@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from cellsleuth.eval.stats import rate, sign_test
+from cellsleuth.eval.scores.stats import rate, sign_test
 from tests.support.evaluation import metrics, model_server, number, write_dataset
 
 

@@ -8,7 +8,7 @@ from peft import AutoPeftModelForCausalLM
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from cellsleuth.agent.checkpoint import open_checkpoint
-from cellsleuth.finetune.gguf_file import write_gguf
+from cellsleuth.finetune.export.gguf_file import write_gguf
 from cellsleuth.simulate.drives import simulate
 from cellsleuth.simulate.write import as_question
 from tests.support.models import tiny_model

@@ -8,12 +8,12 @@ import pytest
 
 from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.diagnosis.profiles.profile import load_profile
-from cellsleuth.finetune import filters
-from cellsleuth.finetune.cases import varied_case
-from cellsleuth.finetune.chats import chat_trace
-from cellsleuth.finetune.lessons import Rejected, simulated_questions
-from cellsleuth.finetune.llm_teacher import reasoned
-from cellsleuth.finetune.teacher import corrected, taught
+from cellsleuth.finetune.cases.sources import Rejected, simulated_questions
+from cellsleuth.finetune.cases.varied import varied_case
+from cellsleuth.finetune.chats.exchanges import chat_trace
+from cellsleuth.finetune.teaching import filters
+from cellsleuth.finetune.teaching.chain_teacher import corrected, taught
+from cellsleuth.finetune.teaching.llm_teacher import reasoned
 from cellsleuth.finetune.traces import read_traces
 from cellsleuth.graphs.chat.prompts import DROP_WORDS
 from cellsleuth.tools.actions import ACTIONS
@@ -32,9 +32,9 @@ def overshoot():
     return simulated_questions(0, 2, load_profile(None))["question-0-1"]()
 
 
-def teach(lesson, style, *replies, reflects=True):
+def teach(case, style, *replies, reflects=True):
     teacher = Scripted(replies=list(replies))
-    (trace,) = reasoned(lesson, style, teacher, "big", "elimination", reflects)
+    (trace,) = reasoned(case, style, teacher, "big", "elimination", reflects)
     return trace, teacher.prompts
 
 

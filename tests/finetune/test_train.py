@@ -11,11 +11,11 @@ from safetensors.numpy import load_file
 from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, open_checkpoint
 from cellsleuth.agent.tokens import ChatTokenizer
 from cellsleuth.causes.catalogue import CAUSES
-from cellsleuth.finetune.attention import blocked_attention
-from cellsleuth.finetune.examples import NO_LOSS, as_example
-from cellsleuth.finetune.recipe import Recipe, read_recipe
 from cellsleuth.finetune.traces import Provenance, Trace
-from cellsleuth.finetune.train import split
+from cellsleuth.finetune.training.attention import blocked_attention
+from cellsleuth.finetune.training.examples import NO_LOSS, as_example
+from cellsleuth.finetune.training.recipe import Recipe, read_recipe
+from cellsleuth.finetune.training.train import split
 from tests.conftest import ROOT
 from tests.support.evaluation import http_server, limited
 from tests.support.models import tiny_model

@@ -46,7 +46,7 @@ class Context:
     on_call: Callable[[ToolCall], None]
 
 
-class State(TypedDict, total=False):
+class ChatState(TypedDict, total=False):
     memory: dict[str, Any]
     """A `Memory`, and the only part that is stored."""
     question: Annotated[str, UntrackedValue]
@@ -59,8 +59,8 @@ class State(TypedDict, total=False):
     objections: Annotated[int, UntrackedValue]
 
 
-def builder() -> StateGraph[State, Context, State, State]:
-    graph = StateGraph(State, context_schema=Context)
+def builder() -> StateGraph[ChatState, Context, ChatState, ChatState]:
+    graph = StateGraph(ChatState, context_schema=Context)
     for node in (command, route, converse, tools, verify, answer):
         graph.add_node(node)
     graph.add_conditional_edges(START, first_step)
@@ -71,29 +71,31 @@ def builder() -> StateGraph[State, Context, State, State]:
     return graph
 
 
-def opening(question: str, memory: Memory) -> State:
-    blank = State(calls=[], records=[], messages=[], reply="", objections=0)
+def opening(question: str, memory: Memory) -> ChatState:
+    blank = ChatState(calls=[], records=[], messages=[], reply="", objections=0)
     return blank | {"question": question, "memory": memory.model_dump()}
 
 
-def first_step(state: State, runtime: Runtime[Context]) -> Literal["command", "route", "converse"]:
+def first_step(
+    state: ChatState, runtime: Runtime[Context]
+) -> Literal["command", "route", "converse"]:
     model = runtime.context.model
     if model is None or not model.chats or state["question"].startswith("/"):
         return "command"
     return "route" if is_tuned(model) else "converse"
 
 
-def after_choice(state: State) -> Literal["tools", "verify", "answer"]:
+def after_choice(state: ChatState) -> Literal["tools", "verify", "answer"]:
     return "tools" if state["calls"] else "verify" if state["messages"] else "answer"
 
 
-def within_limit(state: State) -> Literal["converse", "answer"]:
+def within_limit(state: ChatState) -> Literal["converse", "answer"]:
     turns = sum(message.type == "ai" for message in state["messages"])
     going_on = 0 < turns < MAX_MODEL_TURNS and not state["reply"] and state["objections"] < 2
     return "converse" if going_on else "answer"
 
 
-def command(state: State) -> State:
+def command(state: ChatState) -> ChatState:
     question = state["question"]
     if question.lower() == "/help":
         return {"reply": f"{prompts.HELP}\n\n{command_list()}"}
@@ -105,7 +107,7 @@ def command(state: State) -> State:
         return {"reply": str(error)}
 
 
-def route(state: State, runtime: Runtime[Context]) -> State:
+def route(state: ChatState, runtime: Runtime[Context]) -> ChatState:
     model, memory = runtime.context.model, Memory(**state["memory"])
     scenario = runtime.context.box.scenario
     assert model
@@ -115,7 +117,7 @@ def route(state: State, runtime: Runtime[Context]) -> State:
         return {"reply": str(error)}
 
 
-def converse(state: State, runtime: Runtime[Context]) -> State:
+def converse(state: ChatState, runtime: Runtime[Context]) -> ChatState:
     context, memory = runtime.context, Memory(**state["memory"])
     assert context.model
     focus = prompts.FOCUS.format(drop=memory.drop) if memory.drop else ""
@@ -131,7 +133,7 @@ def converse(state: State, runtime: Runtime[Context]) -> State:
     return {"calls": calls, "messages": [*state["messages"], said]}
 
 
-def tools(state: State, runtime: Runtime[Context]) -> State:
+def tools(state: ChatState, runtime: Runtime[Context]) -> ChatState:
     memory, records = Memory(**state["memory"]), list(state["records"])
     messages = list(state["messages"])
     for call in state["calls"]:
@@ -142,7 +144,7 @@ def tools(state: State, runtime: Runtime[Context]) -> State:
     return {"memory": memory.model_dump(), "records": records, "messages": messages, "calls": []}
 
 
-def verify(state: State) -> State:
+def verify(state: ChatState) -> ChatState:
     earlier = [record for turn in Memory(**state["memory"]).turns for record in turn.tool_calls]
     text = state["messages"][-1].text
     # An error may repeat the model's own arguments.
@@ -155,7 +157,7 @@ def verify(state: State) -> State:
     return {"messages": messages, "objections": state["objections"] + 1}
 
 
-def answer(state: State) -> State:
+def answer(state: ChatState) -> ChatState:
     """Unless a model's own words passed the check, the reply is the tools' words."""
     results = "\n".join(dict.fromkeys(record["text"] for record in state["records"]))
     reply = state["reply"] or results or prompts.HELP

@@ -12,57 +12,63 @@ from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
 from cellsleuth.causes.declare import Measurement
 from cellsleuth.diagnosis.chain import Chain
 from cellsleuth.diagnosis.explain import sentence
-from cellsleuth.finetune.attempts import Speaker, Style, as_trace, attempt, objected_at
-from cellsleuth.finetune.lessons import Lesson, Rejected, chains_cause
-from cellsleuth.finetune.prompts import WRONG
+from cellsleuth.finetune.cases.sources import Rejected, TrainingCase, cause_by_rules
+from cellsleuth.finetune.teaching.attempts import (
+    FunctionModel,
+    Style,
+    as_trace,
+    attempt,
+    first_objection,
+)
+from cellsleuth.finetune.teaching.prompts import WRONG
 from cellsleuth.finetune.traces import Trace
 
 CALLS_PER_TURN = 3
 
 
-def taught(lesson: Lesson, style: Style) -> list[Trace]:
-    chain = lesson.chain
-    if chains_cause(chain) != lesson.cause:
+def taught(case: TrainingCase, style: Style) -> list[Trace]:
+    chain = case.chain
+    if cause_by_rules(chain) != case.cause:
         raise Rejected("the chain gives another cause than the label")
-    if not chain.candidates() or (style == "plain" and lesson.cause == UNDETERMINED):
+    if not chain.candidates() or (style == "plain" and case.cause == UNDETERMINED):
         raise Rejected("there is no cause to choose")
     if style == "plain":
-        messages: Sequence[BaseMessage] = HumanMessage(chain.scenario.question), _analysis(lesson)
+        messages: Sequence[BaseMessage] = HumanMessage(chain.scenario.question), _analysis(case)
     else:
-        teacher = Speaker(reply=lambda messages, _: _next_turn(chain, messages))
-        messages = attempt(lesson, style, teacher).messages
-    return [as_trace(lesson, style, "taught", messages)]
+        teacher = FunctionModel(reply=lambda messages, _: _next_turn(chain, messages))
+        messages = attempt(case, style, teacher).messages
+    return [as_trace(case, style, "taught", messages)]
 
 
-def corrected(lesson: Lesson, style: Style, student: BaseChatModel, name: str) -> list[Trace]:
+def corrected(case: TrainingCase, style: Style, student: BaseChatModel, name: str) -> list[Trace]:
     """A mistake gives two traces: itself with its repair, and the case done right at once."""
-    right = taught(lesson, style)
-    messages = (_repaired_calls if style == "tools" else _repaired_text)(lesson, student)
-    if objected_at(messages) is None:
+    right = taught(case, style)
+    messages = (_repaired_calls if style == "tools" else _repaired_text)(case, student)
+    if first_objection(messages) is None:
         raise Rejected("the student made no mistake")
-    return [as_trace(lesson, style, "reflected", messages, student=name, attempts=2), *right]
+    return [as_trace(case, style, "reflected", messages, student=name, attempts=2), *right]
 
 
-def _repaired_calls(lesson: Lesson, student: BaseChatModel) -> Sequence[BaseMessage]:
+def _repaired_calls(case: TrainingCase, student: BaseChatModel) -> Sequence[BaseMessage]:
     def reply(messages: list[BaseMessage], tools: Sequence[Any]) -> BaseMessage:
-        if objected_at(messages) is None:
+        if first_objection(messages) is None:
             return student.bind_tools(tools).invoke(messages)
-        return _next_turn(lesson.chain, messages)
+        return _next_turn(case.chain, messages)
 
-    verdict = attempt(lesson, "tools", Speaker(reply=reply))
+    verdict = attempt(case, "tools", FunctionModel(reply=reply))
     if verdict.decided_by == "rules":
         raise Rejected("the student used up the turns")
     return verdict.messages
 
 
-def _repaired_text(lesson: Lesson, student: BaseChatModel) -> Sequence[BaseMessage]:
-    verdict = attempt(lesson, "plain", student)
-    if verdict.first_cause == lesson.cause:
+def _repaired_text(case: TrainingCase, student: BaseChatModel) -> Sequence[BaseMessage]:
+    verdict = attempt(case, "plain", student)
+    if verdict.first_cause == case.cause:
         return verdict.messages
     chosen = BY_NAME.get(verdict.first_cause or "")
-    check = lesson.chain.check(chosen or BY_NAME[lesson.cause])
+    check = case.chain.check(chosen or BY_NAME[case.cause])
     step = "weighed the causes" if check.status == "holds" else f"checked {check.cause.title}"
-    repair = f"I went wrong where I {step}.\n{_analysis(lesson).text}"
+    repair = f"I went wrong where I {step}.\n{_analysis(case).text}"
     return [*verdict.messages, HumanMessage(WRONG), AIMessage(repair)]
 
 
@@ -86,8 +92,8 @@ def _next_turn(chain: Chain, messages: list[BaseMessage]) -> AIMessage:
     return AIMessage(f"No limit is crossed. \\boxed{{{NO_CAUSE}}}")
 
 
-def _analysis(lesson: Lesson) -> AIMessage:
-    chain, cause = lesson.chain, BY_NAME[lesson.cause]
+def _analysis(case: TrainingCase) -> AIMessage:
+    chain, cause = case.chain, BY_NAME[case.cause]
     checks = map(chain.check, chain.candidates()[: chain.candidates().index(cause) + 1])
     lines = [
         f"Data analysis: {symptom(chain.drop, chain.scenario.threshold_mbps)}",

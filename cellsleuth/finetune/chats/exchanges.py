@@ -7,8 +7,8 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolCall
 
 from cellsleuth.agent.replies import new_call
 from cellsleuth.agent.template import as_chat
+from cellsleuth.finetune.chats.wording import Wording, as_typed, phrases
 from cellsleuth.finetune.traces import Provenance, Trace
-from cellsleuth.finetune.wording import Wording, as_typed, phrases
 from cellsleuth.graphs.chat.prompts import OFF_TOPIC, routing
 from cellsleuth.tools.actions import ACTIONS
 

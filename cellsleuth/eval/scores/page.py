@@ -8,9 +8,9 @@ import leather
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from cellsleuth.eval.metrics import Results, Score, truth
-from cellsleuth.eval.stats import Rate
-from cellsleuth.eval.tables import Table
+from cellsleuth.eval.scores.metrics import Results, Score, truth
+from cellsleuth.eval.scores.stats import Rate
+from cellsleuth.eval.scores.tables import Table
 
 MAX_TRACES = 1000
 """For each row. The rest are in cases.jsonl."""

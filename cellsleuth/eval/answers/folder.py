@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError
 
 from cellsleuth.diagnosis.profiles.profile import Profile, as_toml
 from cellsleuth.errors import InputError
-from cellsleuth.eval.case import Case
+from cellsleuth.eval.answers.rows import Row
+from cellsleuth.eval.answers.stored import StoredAnswer
 from cellsleuth.eval.dataset import Item
-from cellsleuth.eval.rows import Row
 from cellsleuth.files import alone_in, check_writable, write_text
 from cellsleuth.runs.journal import Journal
 
@@ -33,7 +33,7 @@ class Run(BaseModel, frozen=True):
 class Folder:
     path: Path
     run: Run
-    cases: Journal[Case]
+    cases: Journal[StoredAnswer]
 
 
 @contextmanager
@@ -51,7 +51,7 @@ def open_folder(
     check_writable(path / "run.json")
     with alone_in(path):
         stored = _stored_run(path)
-        cases = Journal(path / "cases.jsonl", Case)
+        cases = Journal(path / "cases.jsonl", StoredAnswer)
         if stored:
             run = _merged(path, stored, run, cases)
         write_text(path / "run.json", run.model_dump_json(indent=2) + "\n")
@@ -77,7 +77,7 @@ def _stored_run(path: Path) -> Run | None:
     return run
 
 
-def _merged(path: Path, stored: Run, run: Run, cases: Journal[Case]) -> Run:
+def _merged(path: Path, stored: Run, run: Run, cases: Journal[StoredAnswer]) -> Run:
     """Settings that never gave an answer, such as a mistyped model name, bind nothing."""
     answered = {case.row for case in cases.entries.values() if not case.error}
     for what, same in (

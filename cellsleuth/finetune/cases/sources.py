@@ -15,7 +15,7 @@ from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.drive.log import FIELDS, Log
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.finetune.cases import training_seed, varied_case
+from cellsleuth.finetune.cases.varied import training_seed, varied_case
 from cellsleuth.readers.question import read_question
 from cellsleuth.simulate.drives import simulate
 from cellsleuth.simulate.write import CLASSIC, as_question
@@ -26,60 +26,60 @@ _MAX_DRAWS = 20
 
 
 class Rejected(Exception):
-    """A lesson gives no trace. The text says why, and is counted."""
+    """A case gives no trace. The text says why, and is counted."""
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingCase:
     id: str
     source: str
     chain: Chain
     cause: str
 
 
-Lessons = dict[str, Callable[[], Lesson]]
-"""By ID. A lesson is made only when it is needed, so that a run resumes at once."""
+CaseMakers = dict[str, Callable[[], TrainingCase]]
+"""By ID. A case is made only when it is needed, so that a run resumes at once."""
 
 
-def chains_cause(chain: Chain) -> str:
+def cause_by_rules(chain: Chain) -> str:
     cause = chain.verdict([chain.check(candidate) for candidate in chain.candidates()])
     return cause.name if cause else UNDETERMINED
 
 
-def simulated_drops(seed: int, number: int, candidates: int | None = None) -> Lessons:
-    def lesson(index: int) -> Lesson:
+def simulated_drops(seed: int, number: int, candidates: int | None = None) -> CaseMakers:
+    def make(index: int) -> TrainingCase:
         chain = varied_case(seed, index)
-        cause = chains_cause(chain)
+        cause = cause_by_rules(chain)
         if candidates:
             offered = chain.candidates()
             shuffled = Random(f"fewer {seed} {index}").sample(offered, len(offered))
             kept = sorted(shuffled, key=lambda other: other.name != cause)[:candidates]
             chain = replace(chain, causes=tuple(c for c in offered if c in kept))
-        return Lesson(f"{seed}-{index}", SIMULATED, chain, cause)
+        return TrainingCase(f"{seed}-{index}", SIMULATED, chain, cause)
 
-    return {f"{seed}-{index}": partial(lesson, index) for index in range(number)}
+    return {f"{seed}-{index}": partial(make, index) for index in range(number)}
 
 
-def simulated_questions(seed: int, number: int, profile: Profile) -> Lessons:
+def simulated_questions(seed: int, number: int, profile: Profile) -> CaseMakers:
     """C1 to C8 in turn, each drawn until the question's few rows show it."""
 
-    def lesson(index: int) -> Lesson:
+    def make(index: int) -> TrainingCase:
         random, fault = Random(f"question {seed} {index}"), CLASSIC[index % len(CLASSIC)]
         drawn = (_as_asked(simulate(training_seed(random), fault), profile) for _ in count())
-        chain = next((c for c in islice(drawn, _MAX_DRAWS) if chains_cause(c) == fault), None)
+        chain = next((c for c in islice(drawn, _MAX_DRAWS) if cause_by_rules(c) == fault), None)
         if chain is None:
             raise Rejected(f"this chain does not find {fault}")
-        return Lesson(f"question-{seed}-{index}", SIMULATED, chain, fault)
+        return TrainingCase(f"question-{seed}-{index}", SIMULATED, chain, fault)
 
-    return {f"question-{seed}-{index}": partial(lesson, index) for index in range(number)}
+    return {f"question-{seed}-{index}": partial(make, index) for index in range(number)}
 
 
-def labelled_lessons(name: str, cases: list[Labelled], profile: Profile) -> Lessons:
-    def lesson(id_: str, case: Labelled) -> Lesson:
-        return Lesson(id_, name, build_chain(case.scenario, case.drop, profile), case.cause)
+def labelled_cases(name: str, drops: list[Labelled], profile: Profile) -> CaseMakers:
+    def make(id_: str, drop: Labelled) -> TrainingCase:
+        return TrainingCase(id_, name, build_chain(drop.scenario, drop.drop, profile), drop.cause)
 
-    named = {f"{name}-{number}": case for number, case in enumerate(cases, start=1)}
-    return {id_: partial(lesson, id_, case) for id_, case in named.items()}
+    named = {f"{name}-{number}": drop for number, drop in enumerate(drops, start=1)}
+    return {id_: partial(make, id_, drop) for id_, drop in named.items()}
 
 
 def _as_asked(scenario: Scenario, profile: Profile) -> Chain:

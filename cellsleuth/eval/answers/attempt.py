@@ -14,8 +14,8 @@ from cellsleuth.agent.replies import spoken, with_tool_calls
 from cellsleuth.agent.template import as_chat
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.errors import ModelError
-from cellsleuth.eval.case import Effort
-from cellsleuth.eval.rows import Row, fingerprint
+from cellsleuth.eval.answers.rows import Row, fingerprint
+from cellsleuth.eval.answers.stored import Effort
 from cellsleuth.graphs.verify import boxed_cause
 
 RETRIES = 3

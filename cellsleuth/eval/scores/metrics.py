@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from cellsleuth.eval.case import Case, Effort
-from cellsleuth.eval.rows import Row
-from cellsleuth.eval.stats import Rate, majority_score, rate, sign_test
+from cellsleuth.eval.answers.rows import Row
+from cellsleuth.eval.answers.stored import Effort, StoredAnswer
+from cellsleuth.eval.scores.stats import Rate, majority_score, rate, sign_test
 
 NO_ANSWER = "no answer"
 TOP_CONFUSIONS = 10
@@ -17,33 +17,33 @@ TOP_CONFUSIONS = 10
 @dataclass(frozen=True)
 class Results:
     row: Row
-    cases: Sequence[Case]
+    cases: Sequence[StoredAnswer]
 
-    def given(self, case: Case) -> str | None:
+    def given(self, case: StoredAnswer) -> str | None:
         """The label that is scored."""
         return case.label if self.row.mode == "rules" else case.first_label
 
-    def meaning(self, case: Case) -> str:
+    def meaning(self, case: StoredAnswer) -> str:
         """An agent may also name a cause that is not on offer, or none."""
         label = self.given(case)
         return case.offers[label].meaning if label else case.first_cause or NO_ANSWER
 
     @cached_property
-    def scored(self) -> list[Case]:
+    def scored(self) -> list[StoredAnswer]:
         return [case for case in self.cases if case.answer and not case.error]
 
     @cached_property
-    def wrong(self) -> list[Case]:
+    def wrong(self) -> list[StoredAnswer]:
         return [case for case in self.scored if self.given(case) != case.answer]
 
     @cached_property
-    def samples(self) -> dict[str, list[Case]]:
+    def samples(self) -> dict[str, list[StoredAnswer]]:
         by_question = defaultdict(list)
         for case in self.scored:
             by_question[case.id].append(case)
         return by_question
 
-    def scores(self, label: Callable[[Case], str | None]) -> dict[str, float]:
+    def scores(self, label: Callable[[StoredAnswer], str | None]) -> dict[str, float]:
         """For each question, the share of its samples that are right."""
         return {
             id_: fmean(label(case) == case.answer for case in cases)
@@ -51,7 +51,7 @@ class Results:
         }
 
 
-def truth(case: Case) -> str:
+def truth(case: StoredAnswer) -> str:
     return case.offers[case.answer or ""].meaning
 
 

@@ -10,7 +10,7 @@ from cellsleuth.agent.checkpoint import CARD, Checkpoint
 from cellsleuth.agent.engine.weights import ADAPTER_WEIGHTS, Weights, readable
 from cellsleuth.errors import InputError
 from cellsleuth.files import check_writable, claim, writing
-from cellsleuth.finetune.gguf_file import can_write_gguf, write_gguf
+from cellsleuth.finetune.export.gguf_file import can_write_gguf, write_gguf
 
 _OF_ADAPTER = "adapter_config.json", ADAPTER_WEIGHTS, CARD
 _OF_MODEL = (

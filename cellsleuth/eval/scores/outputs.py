@@ -7,12 +7,12 @@ from itertools import combinations, groupby
 
 from pydantic_core import to_jsonable_python
 
-from cellsleuth.eval.case import Effort
+from cellsleuth.eval.answers.folder import RUN_VERSION, Folder
+from cellsleuth.eval.answers.stored import Effort
 from cellsleuth.eval.dataset import Item
-from cellsleuth.eval.folder import RUN_VERSION, Folder
-from cellsleuth.eval.metrics import Results, compare, score
-from cellsleuth.eval.page import as_html
-from cellsleuth.eval.tables import as_text, summary_tables
+from cellsleuth.eval.scores.metrics import Results, compare, score
+from cellsleuth.eval.scores.page import as_html
+from cellsleuth.eval.scores.tables import as_text, summary_tables
 from cellsleuth.files import as_csv, write_files
 
 SUBMITTED_ANSWERS = 4

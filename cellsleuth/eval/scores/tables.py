@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import get_args
 
 from cellsleuth.diagnosis.result import DecidedBy
-from cellsleuth.eval.metrics import Comparison, Score
-from cellsleuth.eval.stats import Rate
+from cellsleuth.eval.scores.metrics import Comparison, Score
+from cellsleuth.eval.scores.stats import Rate
 
 _NONE = "-"
 

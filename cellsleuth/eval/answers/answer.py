@@ -11,10 +11,10 @@ from cellsleuth.diagnosis.result import OnCheck, Verdict
 from cellsleuth.diagnosis.scenarios import Solver, diagnose_scenario
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError, ModelError, PromptTooLongError
-from cellsleuth.eval.case import Case, Offer
+from cellsleuth.eval.answers.rows import Row
+from cellsleuth.eval.answers.stored import Offer, StoredAnswer
 from cellsleuth.eval.dataset import Item
 from cellsleuth.eval.randomize import randomized
-from cellsleuth.eval.rows import Row
 from cellsleuth.graphs.modes import solver
 from cellsleuth.readers.question import read_question
 
@@ -28,15 +28,15 @@ class Job:
     base_url: str | None
 
 
-def answer(job: Job) -> Case:
+def answer(job: Job) -> StoredAnswer:
     """A bad question or a failed request becomes the case's error. A bad model is raised."""
     row, attempt = job.row, None
     if row.mode != "rules":
-        from cellsleuth.eval.attempt import Attempt
+        from cellsleuth.eval.answers.attempt import Attempt
 
         attempt = Attempt(row, job.sample, job.base_url)
     solve = solver(row.mode, attempt.model if attempt else None, None)
-    case = Case(row=row.name, id=job.item.id, sample=job.sample, question=job.item.question)
+    case = StoredAnswer(row=row.name, id=job.item.id, sample=job.sample, question=job.item.question)
     start = perf_counter()
     try:
         scenario, asked = _asked(job)

@@ -26,7 +26,7 @@ class Effort(BaseModel, frozen=True):
     failed_calls: int = 0
 
 
-class Case(Entry, frozen=True):
+class StoredAnswer(Entry, frozen=True):
     row: str
     id: str
     sample: int

@@ -1,4 +1,4 @@
-"""One model's attempt at a lesson, in either style, and the trace that it leaves."""
+"""One model's attempt at a case, in either style, and the trace that it leaves."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
@@ -13,7 +13,7 @@ from cellsleuth.agent.models import Model
 from cellsleuth.agent.prompts import tool_schemas
 from cellsleuth.agent.template import as_chat
 from cellsleuth.diagnosis.result import Verdict
-from cellsleuth.finetune.lessons import Lesson
+from cellsleuth.finetune.cases.sources import TrainingCase
 from cellsleuth.finetune.traces import Kind, Provenance, Trace
 from cellsleuth.graphs.diagnose import run_agent
 from cellsleuth.graphs.plain import run_plain
@@ -23,7 +23,7 @@ Reply = Callable[[list[BaseMessage], Sequence[Any]], BaseMessage]
 """From the conversation and the tools to the next turn."""
 
 
-class Speaker(BaseChatModel):
+class FunctionModel(BaseChatModel):
     """Lets a function take the model's place in a graph."""
 
     reply: Reply
@@ -48,31 +48,31 @@ class Speaker(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=self.reply(messages, tools))])
 
 
-def attempt(lesson: Lesson, style: Style, chat: BaseChatModel) -> Verdict:
+def attempt(case: TrainingCase, style: Style, chat: BaseChatModel) -> Verdict:
     if style == "plain":
-        return run_plain(lesson.chain, Model(chat))
-    return run_agent(lesson.chain, Model(chat), lambda _: None)
+        return run_plain(case.chain, Model(chat))
+    return run_agent(case.chain, Model(chat), lambda _: None)
 
 
-def objected_at(messages: Sequence[BaseMessage]) -> int | None:
+def first_objection(messages: Sequence[BaseMessage]) -> int | None:
     """The position of the first user turn that follows a turn of the model."""
     spoke = next((i for i, m in enumerate(messages) if m.type == "ai"), len(messages))
     return next((i for i, m in enumerate(messages) if i > spoke and m.type == "human"), None)
 
 
 def as_trace(
-    lesson: Lesson, style: Style, kind: Kind, messages: Sequence[BaseMessage], **origin: Any
+    case: TrainingCase, style: Style, kind: Kind, messages: Sequence[BaseMessage], **origin: Any
 ) -> Trace:
     """What the model said before an objection carries no loss."""
     turns = [as_chat(message) for message in messages]
-    for turn in turns[: objected_at(messages) or 0]:
+    for turn in turns[: first_objection(messages) or 0]:
         if turn["role"] == "assistant":
             turn["weight"] = 0
     return Trace(
-        case=lesson.id,
+        case=case.id,
         kind=kind,
-        cause=lesson.cause,
-        provenance=Provenance(source=lesson.source, **origin),
+        cause=case.cause,
+        provenance=Provenance(source=case.source, **origin),
         messages=turns,
-        tools=tool_schemas(lesson.chain.candidates()) if style == "tools" else [],
+        tools=tool_schemas(case.chain.candidates()) if style == "tools" else [],
     )

@@ -24,10 +24,10 @@ from trl.trainer.sft_trainer import SFTTrainer
 
 from cellsleuth.agent.checkpoint import Checkpoint
 from cellsleuth.errors import InputError, ModelError
-from cellsleuth.finetune.attention import BLOCKED
-from cellsleuth.finetune.examples import NO_LOSS, Example
-from cellsleuth.finetune.losses import Losses
-from cellsleuth.finetune.recipe import Recipe
+from cellsleuth.finetune.training.attention import BLOCKED
+from cellsleuth.finetune.training.examples import NO_LOSS, Example
+from cellsleuth.finetune.training.losses import Losses
+from cellsleuth.finetune.training.recipe import Recipe
 
 _SAVE_EVERY = 25
 _VALIDATIONS = 4

@@ -10,8 +10,8 @@ from langchain_core.language_models import BaseChatModel
 
 from cellsleuth.agent.boxes import boxes, last_box
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.finetune.attempts import Style, attempt
-from cellsleuth.finetune.lessons import Lesson, Rejected
+from cellsleuth.finetune.cases.sources import Rejected, TrainingCase
+from cellsleuth.finetune.teaching.attempts import Style, attempt
 from cellsleuth.finetune.traces import Trace
 
 _TOLD = re.compile(
@@ -22,9 +22,9 @@ _TOLD = re.compile(
 )
 
 
-def vote(lesson: Lesson, style: Style, voters: Sequence[BaseChatModel]) -> str:
+def vote(case: TrainingCase, style: Style, voters: Sequence[BaseChatModel]) -> str:
     """More than half of the second model's first answers must be right."""
-    right = sum(attempt(lesson, style, voter).first_cause == lesson.cause for voter in voters)
+    right = sum(attempt(case, style, voter).first_cause == case.cause for voter in voters)
     if 2 * right <= len(voters):
         raise Rejected("the vote went against it")
     return f"{right}/{len(voters)}"

@@ -16,13 +16,13 @@ from cellsleuth.agent.engine.weights import ADAPTER_WEIGHTS
 from cellsleuth.agent.models import BASE, SHIPPED, named_checkpoint
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.errors import InputError
-from cellsleuth.eval.rows import fingerprint
+from cellsleuth.eval.answers.rows import fingerprint
 from cellsleuth.files import check_writable, claim, write_files
-from cellsleuth.finetune.examples import as_examples
-from cellsleuth.finetune.losses import Losses, losses_svg
-from cellsleuth.finetune.recipe import Recipe
 from cellsleuth.finetune.traces import Trace
-from cellsleuth.finetune.trainer import fit, trainable
+from cellsleuth.finetune.training.examples import as_examples
+from cellsleuth.finetune.training.losses import Losses, losses_svg
+from cellsleuth.finetune.training.recipe import Recipe
+from cellsleuth.finetune.training.trainer import fit, trainable
 
 BASE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BASE_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"

@@ -1,0 +1,1 @@
+"""Scores the stored answers, and writes the result files."""

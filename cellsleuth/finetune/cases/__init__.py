@@ -1,0 +1,1 @@
+"""The drops that traces are made from, each with its true cause."""

@@ -1,0 +1,1 @@
+"""Makes chat traces from templates of engineers' questions."""

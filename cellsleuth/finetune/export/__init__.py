@@ -1,0 +1,1 @@
+"""Writes a trained adapter in the forms that model servers load."""
