@@ -9,10 +9,11 @@ from cellsleuth.cli import printable
 from cellsleuth.cli.loading import load
 from cellsleuth.diagnosis.profiles.intent import with_intent
 from cellsleuth.diagnosis.profiles.learn import chain_steps, learn
-from cellsleuth.diagnosis.profiles.profile import Profile, as_toml, load_profile, prior_profile
+from cellsleuth.diagnosis.profiles.profile import MAX_MB, Profile, load_profile, prior_profile
+from cellsleuth.diagnosis.profiles.writing import as_toml
 from cellsleuth.errors import InputError
 from cellsleuth.eval.labelled import read_labelled
-from cellsleuth.files import check_writable, write_files
+from cellsleuth.files import check_writable, read_text, write_files
 from cellsleuth.report.steps import steps_svg, steps_table
 
 
@@ -30,7 +31,7 @@ def run(arguments: Namespace) -> None:
     )
     profile = learn(cases, start, partial(tqdm, unit="limit", leave=False, delay=1))
     steps = chain_steps(cases, profile)
-    files = {out: as_toml(profile)}
+    files = {out: as_toml(profile, read_text(out, MAX_MB)) if out.exists() else as_toml(profile)}
     left_out = f" {unused} entries have no label, no drop or a repeated one." if unused else ""
     lines = [*start.notes, f"Learned from {len(cases)} drops.{left_out}", *_changes(start, profile)]
     lines.append(f"Wrote {out}.")

@@ -13,12 +13,8 @@ from cellsleuth.diagnosis.profiles.learner import (
     log_odds,
     probability,
 )
-from cellsleuth.diagnosis.profiles.profile import (
-    as_toml,
-    default_profile,
-    load_profile,
-    prior_profile,
-)
+from cellsleuth.diagnosis.profiles.profile import default_profile, load_profile, prior_profile
+from cellsleuth.diagnosis.profiles.writing import as_toml
 from cellsleuth.eval.labelled import read_labelled
 from examples import path_study
 from tests.conftest import ROOT

@@ -11,11 +11,12 @@ from typing import Any
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, Cause
 from cellsleuth.causes.limits import Limits
 from cellsleuth.diagnosis.posterior import OUTCOMES, Counts, Posterior
-from cellsleuth.diagnosis.profiles.learner import Precedence, log_odds, probability
+from cellsleuth.diagnosis.profiles.learner import Precedence
 from cellsleuth.errors import InputError
 from cellsleuth.files import read_text
 
 VERSION = 1
+MAX_MB = 1
 
 INTENT_CASES = 1000
 """The operator's word counts as this many cases more than ever spoke against it."""
@@ -74,7 +75,7 @@ def load_profile(path: Path | None, base: Profile | None = None) -> Profile:
     if path is None:
         return base
     try:
-        return _over(base, tomllib.loads(read_text(path, limit_mb=1)))
+        return _over(base, tomllib.loads(read_text(path, MAX_MB)))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a usable profile: {error}.") from None
 
@@ -88,49 +89,6 @@ def check_limit(name: str, value: object) -> None:
         or not lowest < value <= highest
     ):
         raise ValueError(f"{name} must be a number above {lowest} and at most {highest:.0f}")
-
-
-def as_toml(profile: Profile) -> str:
-    names = [cause.name for cause in profile.order]
-    lines = [
-        "# A cellsleuth profile, written by `cellsleuth learn`. It may be edited.",
-        f"version = {VERSION}",
-    ]
-    lines += [f"target_mbps = {profile.target_mbps:g}"] if profile.target_mbps else []
-    lines += ["", "# Of the causes that hold, the first is the verdict.", "order = ["]
-    lines += [f'    "{name}",{_why(name, names, profile.precedence)}' for name in names]
-    lines += ["]", f"ignore = {list(profile.ignored)}", ""]
-    lines += ["# Limits that neither learning, a question nor a log's good samples may move."]
-    lines += [f"fixed = {sorted(profile.limits.stated)}", "", "[limits]"]
-    lines += [f"{name} = {value:g}" for name, value in profile.limits.values.items()]
-    lines += [
-        "",
-        "# The rest is what was seen. It sets the confidence, and further learning adds to it.",
-    ]
-    lines += ["[cases]", *(f"{name} = {count}" for name, count in sorted(profile.cases.items()))]
-    lines += [
-        "",
-        "# Cases of the first cause in which the second held too. An intent adds 1000.",
-        "[overruled]",
-    ]
-    lines += [f"{a}.{b} = {count:.0f}" for (a, b), count in sorted(profile.precedence.items())]
-    lines += ["", f"# For each true cause, each check's outcomes: {', '.join(OUTCOMES)}."]
-    for cause, checks in sorted(profile.outcomes.items()):
-        lines += [
-            f"[outcomes.{cause}]",
-            *(f"{k} = {list(v)}" for k, v in sorted(checks.items())),
-            "",
-        ]
-    return "\n".join(lines).rstrip() + "\n"
-
-
-def _why(name: str, order: list[str], precedence: Precedence) -> str:
-    """The least certain of a cause's precedences that the cases speak to."""
-    later = order[order.index(name) + 1 :]
-    met = [other for other in later if (name, other) in precedence or (other, name) in precedence]
-    chances = {other: probability(log_odds(name, other, order, precedence)) for other in met}
-    weakest = min(chances, key=chances.__getitem__, default=None)
-    return f"  # before {weakest} with probability {chances[weakest]:.3f}" if weakest else ""
 
 
 def _shipped(name: str) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from cellsleuth.diagnosis.profiles.profile import Profile, as_toml
+from cellsleuth.diagnosis.profiles.profile import Profile
+from cellsleuth.diagnosis.profiles.writing import as_toml
 from cellsleuth.errors import InputError
 from cellsleuth.eval.answers.rows import Row
 from cellsleuth.eval.answers.stored import StoredAnswer
