@@ -23,7 +23,7 @@ from cellsleuth.finetune.cases.sources import TrainingCase
 from cellsleuth.finetune.teaching.chain_teacher import taught
 from cellsleuth.graphs.chat.conversation import Conversation
 from cellsleuth.graphs.chat.prompts import EXAMPLES
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
 
 MANY = 432
 BATCH = 16
@@ -99,8 +99,8 @@ def _children_cpu_s() -> float:
 def chat(inputs: Inputs) -> Iterator[Row]:
     questions = EXAMPLES[: 2 * (REPEATS + 1)]
     for export in inputs.small, inputs.large:
-        box = Toolbox(export.load(), load_profile(None))
-        conversation = Conversation(box, open_model())
+        analysis = Analysis(export.load(), load_profile(None))
+        conversation = Conversation(analysis, open_model())
         yield compare(
             f"Chat, a question in words, {export.name}",
             in_turns(questions, partial(_ask_all, conversation)),
@@ -117,6 +117,6 @@ def _ask_all(conversation: Conversation, questions: Sequence[str]) -> None:
 
 def _conversation(question: str, tokenizer: ChatTokenizer) -> list[int]:
     """As the chain would hold it, which keeps it from the engine's guesses."""
-    subject = Toolbox(cellsleuth.load(question), load_profile(None)).subject(1)
+    subject = Analysis(cellsleuth.load(question), load_profile(None)).subject(1)
     (trace,) = taught(TrainingCase("", "", subject.chain, subject.verdict.cause), "tools")
     return list(tokenizer.encode(tokenizer.text(trace.messages, trace.tools, prompting=False)).ids)

@@ -19,8 +19,8 @@ from cellsleuth.graphs.chat.conversation import Conversation
 from cellsleuth.graphs.chat.store import open_store
 from cellsleuth.report.drives import Drive
 from cellsleuth.report.output import FORMATS, write_report
-from cellsleuth.tools.actions import ACTIONS, call
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
+from cellsleuth.tools.registry import TOOLS, call
 
 Ask = Callable[[str, dict[str, Any]], object]
 """Calls the tool of this name with these arguments, and raises if that fails."""
@@ -30,9 +30,9 @@ DATASET_SIZES = 16, 200
 
 def tool_rows(interface: str, export: Export, ask: Ask) -> Iterator[Row]:
     """Every tool of a loaded log, beside the same calls with no interface between."""
-    box = Toolbox(export.load(), default_profile())
-    drop = box.subject(None).verdict.drop
-    calls: dict[str, dict[str, Any]] = {name: {} for name in ACTIONS}
+    analysis = Analysis(export.load(), default_profile())
+    drop = analysis.subject(None).verdict.drop
+    calls: dict[str, dict[str, Any]] = {name: {} for name in TOOLS}
     calls["value_at"] = {"time": f"{drop.start:%H:%M:%S}"}
     change = calls.pop("what_if") | {"setting": "downtilt", "by": 1}
 
@@ -41,7 +41,7 @@ def tool_rows(interface: str, export: Export, ask: Ask) -> Iterator[Row]:
             through(name, arguments)
 
     for feature, chosen in ("a tool", calls), ("a what-if", {"what_if": change}):
-        ours, theirs = partial(run, ask, chosen), partial(run, partial(call, box), chosen)
+        ours, theirs = partial(run, ask, chosen), partial(run, partial(call, analysis), chosen)
         path = f"{interface}, {feature}, {export.name}"
         yield compare(path, ours, "The function itself", theirs, per=len(chosen))
 
@@ -74,7 +74,7 @@ def command_line(inputs: Inputs) -> Iterator[Row]:
 def chat(inputs: Inputs) -> Iterator[Row]:
     for export in inputs.small, inputs.large:
         with open_store(inputs.folder / "chats.sqlite") as store:
-            conversation = Conversation(Toolbox(export.load(), default_profile()), None, store)
+            conversation = Conversation(Analysis(export.load(), default_profile()), None, store)
             yield from tool_rows("Chat command", export, partial(_type, conversation))
 
 

@@ -23,12 +23,12 @@ import cellsleuth
 from cellsleuth.diagnosis.profiles.profile import load_profile
 from cellsleuth.simulate.drives import simulate
 from cellsleuth.simulate.write import CLASSIC, as_question
-from cellsleuth.tools.actions import call
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
+from cellsleuth.tools.registry import call
 
 LOG, CELLS = (Path(__file__).parents[1] / "examples" / f"drive{n}.csv" for n in ("", "-cells"))
 PROFILE = load_profile(None)
-SHARED = Toolbox(cellsleuth.load(LOG, cells=CELLS), PROFILE)
+SHARED = Analysis(cellsleuth.load(LOG, cells=CELLS), PROFILE)
 # In percent. Only the last two run the model.
 MIX = {"load": 25, "tool": 16, "what_if": 15, "mcp": 15, "chat": 15, "health": 5, "bad": 5}
 MIX |= {"diagnose": 2, "openai": 2}
@@ -40,7 +40,7 @@ class Client:
     def __init__(self, number: int, http: httpx.Client, shared: str) -> None:
         self.http, self.shared = http, f"/scenarios/{shared}"
         self.question = as_question(simulate(number, CLASSIC[number % len(CLASSIC)]))
-        own = Toolbox(cellsleuth.load(self.question), PROFILE)
+        own = Analysis(cellsleuth.load(self.question), PROFILE)
         self.verdict, self.shown = own.findings.drops[0], call(own, "show_drop", {}).text
         self.drop = 1 + number % len(SHARED.findings.drops)
         self.change = {"setting": "downtilt", "by": (number + 1) / 10, "drop": self.drop}

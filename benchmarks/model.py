@@ -16,7 +16,7 @@ from cellsleuth.graphs.chat.conversation import Conversation
 from cellsleuth.graphs.chat.memory import Memory, Turn
 from cellsleuth.graphs.verify import invented_figures
 from cellsleuth.simulate.drives import long_drive
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
 
 QUESTIONS = Path(__file__).with_name("chat_questions.jsonl")
 DRIVES = 5
@@ -24,8 +24,8 @@ FAULTS_A_DRIVE = 38
 
 
 def chat(model: str | None, seed: int, questions: Path = QUESTIONS) -> None:
-    box = Toolbox(long_drive(seed, 30, 19).scenario, load_profile(None))
-    conversation = Conversation(box, open_model(model))
+    analysis = Analysis(long_drive(seed, 30, 19).scenario, load_profile(None))
+    conversation = Conversation(analysis, open_model(model))
     cases = [json.loads(line) for line in questions.read_text(encoding="utf-8").splitlines()]
     right = invented = 0
     for case in cases:

@@ -106,10 +106,10 @@ def langchain_tools(
 
     They load no model. A wrong call returns a message that says how to mend it.
     """
-    from cellsleuth.tools.box import Toolbox
+    from cellsleuth.tools.analysis import Analysis
     from cellsleuth.tools.langchain import as_tools
 
-    return as_tools(Toolbox(*_prepared(source, profile, intent)))
+    return as_tools(Analysis(*_prepared(source, profile, intent)))
 
 
 def what_if(scenario: Scenario, change: str) -> Scenario:

@@ -6,7 +6,7 @@ from typing import Any
 from cellsleuth.causes.catalogue import Cause
 from cellsleuth.causes.declare import Result, Unknown
 from cellsleuth.drive.drops import Drop
-from cellsleuth.tools.schema import function_schema
+from cellsleuth.tools.registry import check_schema
 
 NO_CAUSE = "none"
 
@@ -36,12 +36,10 @@ def symptom(drop: Drop, threshold_mbps: float) -> str:
 
 def tool_schemas(candidates: Sequence[Cause]) -> list[dict[str, Any]]:
     """The candidates' tools in the chain's order, each described with the cause that it checks."""
-    schemas = []
-    for cause in candidates:
-        schema = function_schema(cause.tool)
-        description = f"Checks {cause.code} {cause.name}. {cause.tool.description}"
-        schemas.append(schema | {"function": schema["function"] | {"description": description}})
-    return schemas
+    return [
+        check_schema(cause, f"Checks {cause.code} {cause.name}. {cause.tool.description}")
+        for cause in candidates
+    ]
 
 
 def result_text(result: Result) -> str:

@@ -18,21 +18,21 @@ from cellsleuth.graphs.chat.conversation import Conversation
 from cellsleuth.graphs.chat.memory import Turn
 from cellsleuth.graphs.chat.prompts import OWN_COMMANDS
 from cellsleuth.graphs.chat.store import open_store
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
 
 
 def run(arguments: Namespace) -> None:
     profile = with_intent(load_profile(arguments.profile), arguments.intent)
     files = arguments.input, arguments.cells, arguments.config, arguments.signaling
-    box = Toolbox(load(arguments, profile, *files), profile)
+    analysis = Analysis(load(arguments, profile, *files), profile)
     model = None if arguments.mode == "rules" else open_model(arguments.model, arguments.base_url)
-    for note in box.findings.notes:
+    for note in analysis.findings.notes:
         print(printable(f"Note: {note}"), file=sys.stderr)
     typing = sys.stdin.isatty()
     # A script gives the same replies each time that it runs, and leaves the user's own chat alone.
     resuming = typing if arguments.resume is None else arguments.resume
     with open_store(arguments.chats) if typing or resuming else nullcontext() as store:
-        chat = Conversation(box, model, store)
+        chat = Conversation(analysis, model, store)
         if resuming:
             chat.resume()
         for line in _greeted(chat) if typing else _piped():
@@ -50,7 +50,7 @@ def _piped() -> Iterable[str]:
 def _greeted(chat: Conversation) -> Iterable[str]:
     from cellsleuth.cli.editor import typed_lines
 
-    count = len(chat.box.findings.drops)
+    count = len(chat.analysis.findings.drops)
     lines = [
         f"{count} drop{'s' * (count != 1)}. Ask about the drive, or type /help. Ctrl-D leaves."
     ]

@@ -10,7 +10,7 @@ from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.output import create_output
 
 from cellsleuth.graphs.chat.prompts import EXAMPLES, OWN_COMMANDS
-from cellsleuth.tools.actions import ACTIONS
+from cellsleuth.tools.registry import TOOLS
 
 
 class ChatCompleter(Completer):
@@ -22,10 +22,10 @@ class ChatCompleter(Completer):
         if not typed.startswith("/"):
             options = dict.fromkeys(EXAMPLES if event.completion_requested else (), "")
         elif not space:
-            described = {action.name: action.description for action in ACTIONS.values()}
+            described = {tool.name: tool.description for tool in TOOLS.values()}
             options = {f"/{key}": text for key, text in (described | OWN_COMMANDS).items()}
         else:
-            fields = ACTIONS[name].arguments.model_fields if name in ACTIONS else {}
+            fields = TOOLS[name].arguments.model_fields if name in TOOLS else {}
             options = {f"{key}=": field.description or "" for key, field in fields.items()}
             typed = typed.rpartition(" ")[2]
         for option, meaning in options.items():

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from cellsleuth.agent.prompts import result_text
 from cellsleuth.causes.catalogue import Cause
 from cellsleuth.diagnosis.chain import Chain, Check
-from cellsleuth.tools.schema import arguments_model
+from cellsleuth.tools.registry import check_arguments
 
 
 def run_call(
@@ -24,7 +24,7 @@ def run_call(
     if cause is None:
         return refusal(f"there is no such tool. The tools are {', '.join(causes)}.")
     try:
-        arguments = arguments_model(cause.tool).model_validate(call["args"])
+        arguments = check_arguments(cause).model_validate(call["args"])
     except ValidationError as error:
         problem = error.errors()[0]
         return refusal(f"{problem['loc'][0]}: {problem['msg']}. The tool needs no arguments.")

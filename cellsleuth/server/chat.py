@@ -35,7 +35,7 @@ async def chat(service: Served, stored: StoredScenario, asked: Question) -> Repl
         from cellsleuth.graphs.chat.conversation import Conversation
 
         model = None if is_command else service.chat_model()
-        conversation = Conversation(stored.box.by_rules(), model)
+        conversation = Conversation(stored.analysis.by_rules(), model)
         conversation.memory = memory
         conversation.ask(asked.question)
         return conversation.memory

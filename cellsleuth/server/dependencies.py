@@ -2,8 +2,8 @@
 
 @router.get("/scenarios/{scenario_id}/name")
 async def name(service: Served, stored: StoredScenario) -> str:
-    diagnosis = await service.diagnose(stored.box).result
-    return await service.measuring.run(lambda: Drive(stored.box.scenario, diagnosis).name)
+    diagnosis = await service.diagnose(stored.analysis).result
+    return await service.measuring.run(lambda: Drive(stored.analysis.scenario, diagnosis).name)
 """
 
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The MCP server: `load_scenario`, and each action of the toolbox with a `scenario_id`."""
+"""The MCP server: `load_scenario`, and each tool of the registry with a `scenario_id`."""
 
 from contextlib import ExitStack
 from functools import cache
@@ -14,8 +14,8 @@ from cellsleuth.server.capacity import worded
 from cellsleuth.server.loading import ROLES, Reading
 from cellsleuth.server.root import Root
 from cellsleuth.server.service import Loaded, Service
-from cellsleuth.tools.actions import ACTIONS, action_named, checked_arguments
-from cellsleuth.tools.box import Answer
+from cellsleuth.tools.analysis import Answer
+from cellsleuth.tools.registry import TOOLS, checked_arguments, tool_named
 
 LOAD = "load_scenario"
 _LOAD_DESCRIPTION = (
@@ -75,16 +75,16 @@ def _load(service: Service, root: Root, arguments: dict[str, Any]) -> Loaded:
 async def _call(
     service: Service, context: ServerRequestContext[Any], name: str, arguments: dict[str, Any]
 ) -> Answer:
-    action, given = action_named(name), dict(arguments)
+    tool, given = tool_named(name), dict(arguments)
     if not isinstance(scenario_id := given.pop("scenario_id", None), str):
         raise InputError(f"{name} needs scenario_id, the string that {LOAD} returns.")
-    box = service.store.get(scenario_id).box
-    checked_arguments(name, action.arguments, given)
+    analysis = service.store.get(scenario_id).analysis
+    checked_arguments(name, tool.arguments, given)
 
     async def report(drop: int, drop_count: int) -> None:
         await context.session.report_progress(drop - 1, drop_count)
 
-    return await service.call(box, name, given, report)
+    return await service.call(analysis, name, given, report)
 
 
 def _result(text: str, values: BaseModel | None) -> types.CallToolResult:
@@ -98,10 +98,10 @@ def _result(text: str, values: BaseModel | None) -> types.CallToolResult:
 @cache
 def _tools() -> list[types.Tool]:
     tools = [_tool(LOAD, _LOAD_DESCRIPTION, Load, Loaded)]
-    for name, action in ACTIONS.items():
+    for name, tool in TOOLS.items():
         scenario_id = str, Field(description=f"From {LOAD}.")
-        arguments = create_model(name, __base__=action.arguments, scenario_id=scenario_id)
-        tools.append(_tool(name, action.description, arguments, Answer))
+        arguments = create_model(name, __base__=tool.arguments, scenario_id=scenario_id)
+        tools.append(_tool(name, tool.description, arguments, Answer))
     return tools
 
 

@@ -65,4 +65,4 @@ async def report(service: Served, stored: StoredScenario, format: Format = "html
 
 
 async def _diagnosed(service: Service, stored: Stored) -> Drive:
-    return Drive(stored.box.scenario, await service.diagnose(stored.box).result)
+    return Drive(stored.analysis.scenario, await service.diagnose(stored.analysis).result)

@@ -17,7 +17,7 @@ async def reply_to(service: Service, message: str) -> str:
     text, target_mbps = message.encode(errors="replace").decode(), service.profile.target_mbps
     try:
         scenario = await service.measuring.run(lambda: read_question(text, target_mbps))
-        diagnosis = await service.diagnose(service.toolbox(scenario)).result
+        diagnosis = await service.diagnose(service.analysis(scenario)).result
     except InputError as error:
         return f"{_PURPOSE}\n\n{_unboxed(worded(error))}"
     return _answer(diagnosis, bool(scenario.options))

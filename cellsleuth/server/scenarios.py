@@ -17,7 +17,7 @@ from cellsleuth.server.loading import ROLES, Reading, Sent
 from cellsleuth.server.refusals import refusal_of
 from cellsleuth.server.service import Loaded, Progress, Service
 from cellsleuth.server.workers import Job
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
 
 # The size of the whole request is limited already, with a clearer refusal.
 router = APIRouter(form_limits={"max_files": len(ROLES), "max_part_size": sys.maxsize})
@@ -54,25 +54,25 @@ async def delete_scenario(service: Served, scenario_id: str) -> None:
 @router.post("/diagnose", response_model=dict[str, Any])
 async def diagnose_upload(service: Served, upload: Uploaded) -> Response:
     """The document of `cellsleuth diagnose --json`, in one request. Nothing is kept."""
-    box = await service.measuring.run(lambda: service.read(upload, upload.files()))
-    return await _document(service, box)
+    analysis = await service.measuring.run(lambda: service.read(upload, upload.files()))
+    return await _document(service, analysis)
 
 
 @router.post("/scenarios/{scenario_id}/diagnose", response_model=dict[str, Any])
 async def diagnose_scenario(service: Served, stored: StoredScenario) -> Response:
     """The document of `cellsleuth diagnose --json`."""
-    return await _document(service, stored.box)
+    return await _document(service, stored.analysis)
 
 
 @router.post("/scenarios/{scenario_id}/diagnose/stream", responses={200: {"content": EVENTS}})
 async def stream_diagnosis(service: Served, stored: StoredScenario) -> Response:
     """Server-sent events: `progress` with drop, drop_count, tool and status, and then either
     `diagnosis` with the document or `error`. Closing the stream stops the work."""
-    return EventSourceResponse(_events(service, service.diagnose(stored.box)))
+    return EventSourceResponse(_events(service, service.diagnose(stored.analysis)))
 
 
-async def _document(service: Service, box: Toolbox) -> Response:
-    diagnosis = await service.diagnose(box).result
+async def _document(service: Service, analysis: Analysis) -> Response:
+    diagnosis = await service.diagnose(analysis).result
     return Response(await _one_line(service, diagnosis), media_type="application/json")
 
 

@@ -16,8 +16,8 @@ from cellsleuth.server.capacity import Capacity
 from cellsleuth.server.loading import Reading, Sent, read_sent
 from cellsleuth.server.store import Store
 from cellsleuth.server.workers import Job, Workers
-from cellsleuth.tools.actions import call
-from cellsleuth.tools.box import Answer, Toolbox
+from cellsleuth.tools.analysis import Analysis, Answer
+from cellsleuth.tools.registry import call
 
 if TYPE_CHECKING:
     from cellsleuth.agent.models import Model
@@ -70,50 +70,50 @@ class Service:
 
         return open_model(self._model, self._base_url)
 
-    def read(self, reading: Reading, files: Mapping[str, Sent]) -> Toolbox:
-        return self.toolbox(read_sent(reading, files, self.profile.target_mbps))
+    def read(self, reading: Reading, files: Mapping[str, Sent]) -> Analysis:
+        return self.analysis(read_sent(reading, files, self.profile.target_mbps))
 
-    def toolbox(self, scenario: Scenario) -> Toolbox:
+    def analysis(self, scenario: Scenario) -> Analysis:
         if self.mode == "rules":
-            return Toolbox(scenario, self.profile)
-        return Toolbox(scenario, self.profile, lambda *case: self.solver()(*case))
+            return Analysis(scenario, self.profile)
+        return Analysis(scenario, self.profile, lambda *case: self.solver()(*case))
 
     def load(self, reading: Reading, files: Mapping[str, Sent]) -> Loaded:
-        box = self.read(reading, files)
+        analysis = self.read(reading, files)
         return Loaded(
-            scenario_id=self.store.add(box),
-            name=box.scenario.source.name,
-            samples=box.scenario.log.time_s.size,
-            threshold_mbps=box.findings.threshold_mbps,
-            drop_count=len(box.findings.drops),
-            notes=list(box.findings.notes[:_MAX_NOTES]),
+            scenario_id=self.store.add(analysis),
+            name=analysis.scenario.source.name,
+            samples=analysis.scenario.log.time_s.size,
+            threshold_mbps=analysis.findings.threshold_mbps,
+            drop_count=len(analysis.findings.drops),
+            notes=list(analysis.findings.notes[:_MAX_NOTES]),
         )
 
-    def diagnose(self, box: Toolbox) -> Job[Progress, Diagnosis]:
+    def diagnose(self, analysis: Analysis) -> Job[Progress, Diagnosis]:
         """A scenario is diagnosed once, and by the rules as it loads. Asking again gives that
         result, with no progress."""
-        workers = self.measuring if box.is_diagnosed else self.inference
-        return Job(workers, lambda tell: _diagnosed(box, tell))
+        workers = self.measuring if analysis.is_diagnosed else self.inference
+        return Job(workers, lambda tell: _diagnosed(analysis, tell))
 
     async def call(
         self,
-        box: Toolbox,
+        analysis: Analysis,
         name: str,
         arguments: Mapping[str, Any],
         on_drop: Callable[[int, int], Awaitable[None]] | None = None,
     ) -> Answer:
         """`on_drop` gets the number of each drop that a diagnosis begins, and their count."""
         if name == "diagnose":
-            job = self.diagnose(box)
+            job = self.diagnose(analysis)
             async with aclosing(job.steps()) as steps:
                 async for step in steps:
                     if on_drop and step.tool is None:
                         await on_drop(step.drop, step.drop_count)
             await job.result
-        return await self.measuring.run(lambda: call(box, name, arguments))
+        return await self.measuring.run(lambda: call(analysis, name, arguments))
 
 
-def _diagnosed(box: Toolbox, tell: Callable[[Progress], None]) -> Diagnosis:
+def _diagnosed(analysis: Analysis, tell: Callable[[Progress], None]) -> Diagnosis:
     now = Progress(drop=0, drop_count=0)
 
     def counted(chains: Sequence[Chain]) -> Iterator[Chain]:
@@ -123,7 +123,7 @@ def _diagnosed(box: Toolbox, tell: Callable[[Progress], None]) -> Diagnosis:
             yield chain
 
     def checked(check: Check) -> None:
-        if not check.cause.tool.lacks(box.scenario):
+        if not check.cause.tool.lacks(analysis.scenario):
             tell(now.model_copy(update={"tool": check.cause.tool.name, "status": check.status}))
 
-    return box.diagnose(checked, counted)
+    return analysis.diagnose(checked, counted)

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from cellsleuth.graphs.chat.memory import Memory
 from cellsleuth.server.capacity import MB, Capacity, NotFoundError, TooLargeError
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
 
 MAX_CHATS = 32
 """For each scenario."""
@@ -20,7 +20,7 @@ _DROP_BYTES, _ROW_BYTES = 100_000, 1000
 
 @dataclass(frozen=True)
 class Stored:
-    box: Toolbox
+    analysis: Analysis
     chats: LRUCache[str, Memory] = field(default_factory=lambda: LRUCache(MAX_CHATS))
 
 
@@ -31,17 +31,19 @@ class Store:
         self._capacity, self._lock = capacity, Lock()
         room = capacity.stored_mb * MB
         least = room // capacity.scenarios
-        self._kept = LRUCache[str, Stored](room, lambda kept: max(least, _size_bytes(kept.box)))
+        self._kept = LRUCache[str, Stored](
+            room, lambda kept: max(least, _size_bytes(kept.analysis))
+        )
 
-    def add(self, box: Toolbox) -> str:
-        if _size_bytes(box) > self._kept.maxsize:
+    def add(self, analysis: Analysis) -> str:
+        if _size_bytes(analysis) > self._kept.maxsize:
             raise TooLargeError(
                 f"The scenario needs more than the {self._capacity.stored_mb} MB that the server "
                 "keeps. Split the log, or start the server with a higher --max-stored-mb."
             )
         scenario_id = new_id()
         with self._lock:
-            self._kept[scenario_id] = Stored(box)
+            self._kept[scenario_id] = Stored(analysis)
         return scenario_id
 
     def get(self, scenario_id: str) -> Stored:
@@ -64,9 +66,9 @@ def new_id() -> str:
     return secrets.token_hex(16)
 
 
-def _size_bytes(box: Toolbox) -> int:
-    scenario = box.scenario
+def _size_bytes(analysis: Analysis) -> int:
+    scenario = analysis.scenario
     samples = sum(v.nbytes for v in vars(scenario.log).values() if isinstance(v, np.ndarray))
     rows = len(scenario.cells) + len(scenario.settings) + len(scenario.events or ())
-    drops = len(box.findings.drops)
+    drops = len(analysis.findings.drops)
     return samples + len(scenario.question) + rows * _ROW_BYTES + drops * _DROP_BYTES

@@ -1,4 +1,4 @@
-"""Actions that read the log and the cell tables, and judge nothing."""
+"""Tools that read the log and the cell tables, and judge nothing."""
 
 from math import isnan
 from typing import Annotated, Any, Literal
@@ -12,7 +12,7 @@ from cellsleuth.diagnosis.explain import changed_factors
 from cellsleuth.drive.log import EPOCH, Log, Rows, clock, known, typical
 from cellsleuth.errors import InputError
 from cellsleuth.readers.tables.times import DAY_S
-from cellsleuth.tools.box import Answer, DropNumber, Toolbox
+from cellsleuth.tools.analysis import Analysis, Answer, DropNumber
 
 MAX_NEIGHBORS = 8
 _MAX_DAYS = 400
@@ -66,12 +66,12 @@ _SETTINGS = {
 }
 
 
-def value_at(box: Toolbox, time: Time, quantity: Quantity | None = None) -> Answer:
+def value_at(analysis: Analysis, time: Time, quantity: Quantity | None = None) -> Answer:
     """What the log recorded at a time: one quantity, or all of them."""
-    log = box.scenario.log
+    log = analysis.scenario.log
     rows = rows_at(log, time)[:1]
     row = int(rows[0])
-    drop, apart = box.nearest_drop(rows) if box.findings.drops else (None, 0)
+    drop, apart = analysis.nearest_drop(rows) if analysis.findings.drops else (None, 0)
     said = {
         field: form
         for name, forms in _SAID.items()
@@ -91,10 +91,10 @@ def value_at(box: Toolbox, time: Time, quantity: Quantity | None = None) -> Answ
     )
 
 
-def cell_info(box: Toolbox, pci: Pci = None, drop: DropNumber = None) -> Answer:
+def cell_info(analysis: Analysis, pci: Pci = None, drop: DropNumber = None) -> Answer:
     """A cell's site, position, height, azimuth, tilt and handover settings."""
-    scenario = box.scenario
-    subject = box.subject(drop) if box.findings.drops or pci is None else None
+    scenario = analysis.scenario
+    subject = analysis.subject(drop) if analysis.findings.drops or pci is None else None
     pci = subject.pci(pci) if subject else pci
     assert pci is not None
     # PCIs are reused, so the cell is the one at the place nearest the drop where it is heard.
@@ -116,10 +116,10 @@ def cell_info(box: Toolbox, pci: Pci = None, drop: DropNumber = None) -> Answer:
     return Answer(text=text, data={"pci": pci, **data}, drop=drop, pci=pci)
 
 
-def list_neighbors(box: Toolbox, drop: DropNumber = None) -> Answer:
+def list_neighbors(analysis: Analysis, drop: DropNumber = None) -> Answer:
     """The neighbours that are heard during a drop, strongest first, with their median RSRP."""
-    subject = box.subject(drop)
-    log, rows = box.scenario.log, subject.chain.drop.rows
+    subject = analysis.subject(drop)
+    log, rows = analysis.scenario.log, subject.chain.drop.rows
     neighbors, heard = _neighbors(log, rows)
     data, serving = _stated({"rsrp_dbm": "RSRP {} dBm"}, {"rsrp_dbm": typical(log.rsrp_dbm[rows])})
     text = f"Neighbours: {', '.join(heard)}." if heard else "No neighbour is recorded."
@@ -128,9 +128,9 @@ def list_neighbors(box: Toolbox, drop: DropNumber = None) -> Answer:
     return subject.answer(text, {"neighbors": neighbors, "serving": data}, strongest)
 
 
-def link_factors(box: Toolbox, drop: DropNumber = None) -> Answer:
+def link_factors(analysis: Analysis, drop: DropNumber = None) -> Answer:
     """Grants, PRBs, MCS, rank, BLER and carriers during a drop, against the good level."""
-    subject = box.subject(drop)
+    subject = analysis.subject(drop)
     factors = subject.verdict.factors
     present = [factor for factor in factors if factor.worse is not None]
     steady = ", ".join(f"{f.title} {f.during:g}" for f in present if not f.worse)

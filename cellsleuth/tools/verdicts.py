@@ -1,4 +1,4 @@
-"""Actions that run the chain: its verdicts, its single checks, its fixes and its what-ifs."""
+"""Tools that run the chain: its verdicts, its single checks, its fixes and its what-ifs."""
 
 from dataclasses import asdict
 from math import isnan, nan
@@ -16,7 +16,7 @@ from cellsleuth.diagnosis.summary import ranked_losses
 from cellsleuth.diagnosis.wording import extent, labelled_cause
 from cellsleuth.errors import InputError
 from cellsleuth.radio import changes
-from cellsleuth.tools.box import Answer, DropNumber, Subject, Toolbox
+from cellsleuth.tools.analysis import Analysis, Answer, DropNumber, Subject
 from cellsleuth.tools.lookups import Time, rows_at
 
 PAGE = 20
@@ -37,9 +37,9 @@ Step = Annotated[float | None, Field(description="In place of value: added to to
 First = Annotated[int, Field(ge=1, description=f"The first of the {PAGE} drops to list.")]
 
 
-def diagnose(box: Toolbox, first: First = 1) -> Answer:
+def diagnose(analysis: Analysis, first: First = 1) -> Answer:
     """Every drop with its root cause, and the time lost to each cause."""
-    diagnosis = box.diagnose()
+    diagnosis = analysis.diagnose()
     count, lost = len(diagnosis.drops), ranked_losses([diagnosis])["cause"]
     listed = list(enumerate(diagnosis.drops, start=1))[first - 1 : first - 1 + PAGE]
     lines = [f"{count} drop{'s' * (count != 1)} below {diagnosis.threshold_mbps:g} Mbps."]
@@ -56,34 +56,34 @@ def diagnose(box: Toolbox, first: First = 1) -> Answer:
         "seconds_lost": {loss.name: loss.seconds for loss in lost},
         "notes": diagnosis.notes[:PAGE],
     }
-    lines += _reasons(box.subject(1)) if count == 1 else []
+    lines += _reasons(analysis.subject(1)) if count == 1 else []
     lines += [f"Note: {note}" for note in diagnosis.notes[:PAGE]]
     return Answer(text="\n".join(lines), data=data, drop=1 if count == 1 else None)
 
 
-def show_drop(box: Toolbox, drop: DropNumber = None, time: Time | None = None) -> Answer:
+def show_drop(analysis: Analysis, drop: DropNumber = None, time: Time | None = None) -> Answer:
     """One drop, by its number or a time in it: the root cause, the evidence and the fix."""
-    if time is not None and box.findings.drops:
-        drop, apart = box.nearest_drop(rows_at(box.scenario.log, time))
+    if time is not None and analysis.findings.drops:
+        drop, apart = analysis.nearest_drop(rows_at(analysis.scenario.log, time))
         if apart:
-            start = box.findings.drops[drop - 1].drop.start
+            start = analysis.findings.drops[drop - 1].drop.start
             raise InputError(f"No drop covers {time}. The nearest is {drop}, at {start:%H:%M:%S}.")
-    subject = box.subject(drop)
+    subject = analysis.subject(drop)
     verdict = subject.verdict
     text = "\n".join([f"Drop {subject.number}: {_headline(verdict)}", *_reasons(subject)])
     data = _summary(verdict) | {"checks": [_checked(check) for check in verdict.checks]}
     return Answer(text=text, data=data, drop=subject.number, pci=verdict.drop.pci)
 
 
-def suggest_fix(box: Toolbox, drop: DropNumber = None) -> Answer:
+def suggest_fix(analysis: Analysis, drop: DropNumber = None) -> Answer:
     """What to change for a drop or, with no drop named, for the cells that lost most time."""
-    if drop is None and len(box.findings.drops) > 1:
-        ranked = ranked_losses([box.findings])
+    if drop is None and len(analysis.findings.drops) > 1:
+        ranked = ranked_losses([analysis.findings])
         losses = [loss for loss in ranked["cell"] or ranked["cause"] if loss.action][:MAX_FIXES]
         lines = [f"{loss.name}, {loss.seconds:g} s lost: {loss.action}" for loss in losses]
         text = "\n".join(lines) or "No cause is determined, so there is no fix."
         return Answer(text=text, data={"fixes": [asdict(loss) for loss in losses]})
-    subject = box.subject(drop)
+    subject = analysis.subject(drop)
     fix, cause = subject.verdict.fix, subject.verdict.cause
     if fix is None:
         return subject.answer("The cause is undetermined, so there is no fix.", {"fixes": []})
@@ -93,7 +93,7 @@ def suggest_fix(box: Toolbox, drop: DropNumber = None) -> Answer:
 
 
 def what_if(
-    box: Toolbox,
+    analysis: Analysis,
     setting: Setting,
     value: NewValue = None,
     by: Step = None,
@@ -102,7 +102,7 @@ def what_if(
 ) -> Answer:
     """Runs a drop's checks again with one setting of a cell changed. The measurements stay as
     they were recorded, and so does the scenario."""
-    subject = box.subject(drop)
+    subject = analysis.subject(drop)
     pci, name = subject.pci(pci), changes.setting_named(setting)
     if value is None and by is not None:
         value = round(_now(subject, pci, name) + by, 6)
@@ -110,7 +110,9 @@ def what_if(
         raise InputError(f"Give either the new value of {setting}, or how much it changes by.")
     change = changes.Change(pci, name, value)
     scenario = changes.what_if(subject.chain.scenario, change)
-    chain = build_chain(scenario, changes.changed_drop(subject.chain.drop, change), box.profile)
+    chain = build_chain(
+        scenario, changes.changed_drop(subject.chain.drop, change), analysis.profile
+    )
     before, after = subject.verdict, decide(chain, {}, lambda _: None)
     moved = [new for old, new in zip(before.checks, after.checks, strict=True) if _moved(old, new)]
     lines = [f"With {setting.replace('_', ' ')} {change.value:g} on PCI {pci}:"]
@@ -126,9 +128,9 @@ def what_if(
     return subject.answer("\n".join(lines), data, pci)
 
 
-def measure(cause: Cause, box: Toolbox, drop: int | None = None, **arguments: Any) -> Answer:
+def measure(cause: Cause, analysis: Analysis, drop: int | None = None, **arguments: Any) -> Answer:
     """A cause's own tool. Only the chain's own check says anything of the verdict."""
-    subject = box.subject(drop)
+    subject = analysis.subject(drop)
     chain, verdict = subject.chain, subject.verdict
     check = Check(cause, cause.tool(chain.scenario, chain.drop, chain.limits, **arguments))
     data, pci = _checked(check), check.evidence.get("pci")

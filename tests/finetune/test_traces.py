@@ -16,8 +16,7 @@ from cellsleuth.finetune.teaching.chain_teacher import corrected, taught
 from cellsleuth.finetune.teaching.llm_teacher import reasoned
 from cellsleuth.finetune.traces import read_traces
 from cellsleuth.graphs.chat.prompts import DROP_WORDS
-from cellsleuth.tools.actions import ACTIONS
-from cellsleuth.tools.schema import arguments_model
+from cellsleuth.tools.registry import TOOLS, check_arguments
 from tests.conftest import ROOT
 from tests.support.evaluation import model_server
 from tests.support.scripted import Scripted, calls
@@ -45,9 +44,9 @@ def test_the_chain_teaches_every_simulated_case(cli, tmp_path):
 
 
 def test_a_pinned_tool_has_the_schema_of_the_real_one():
-    tools = [cause.tool for index in range(20) for cause in varied_case(0, index).causes]
-    pinned = next(tool for tool in tools if tool.name == "serving_distance" and not tool.needs)
-    parameters = arguments_model.__wrapped__(pinned).model_json_schema()
+    causes = [cause for index in range(20) for cause in varied_case(0, index).causes]
+    pinned = next(c for c in causes if c.tool.name == "serving_distance" and not c.tool.needs)
+    parameters = check_arguments.__wrapped__(pinned).model_json_schema()
     assert (parameters["title"], list(parameters["properties"])) == ("serving_distance", ["pci"])
 
 
@@ -295,9 +294,9 @@ def test_chat_traces_call_every_tool_with_valid_arguments():
             assert not set("{}()|") & set(question["content"])
             for call in (call["function"] for call in reply.get("tool_calls", ())):
                 given = {k: v for k, v in call["arguments"].items() if v not in DROP_WORDS}
-                ACTIONS[call["name"]].arguments.model_validate(given)
+                TOOLS[call["name"]].arguments.model_validate(given)
                 called.add(call["name"])
-    assert called == set(ACTIONS)
+    assert called == set(TOOLS)
 
 
 def test_a_drill_has_short_cases_of_the_named_causes(cli, tmp_path):

@@ -16,8 +16,8 @@ from cellsleuth.graphs.chat.conversation import Conversation
 from cellsleuth.graphs.chat.prompts import HELP, UNSURE
 from cellsleuth.graphs.chat.store import open_store
 from cellsleuth.graphs.verify import invented_figures
-from cellsleuth.tools.actions import ACTIONS
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
+from cellsleuth.tools.registry import TOOLS
 from tests.conftest import ROOT
 from tests.support.questions import question
 from tests.support.scripted import Scripted, calls
@@ -27,8 +27,8 @@ CHAT = [sys.executable, "-m", "cellsleuth", "chat", DRIVE[0], "--cells", DRIVE[1
 
 
 def chat_about(source, model=None, store=None, **tables):
-    box = Toolbox(cellsleuth.load(source, **tables), load_profile(None))
-    return Conversation(box, model, store)
+    analysis = Analysis(cellsleuth.load(source, **tables), load_profile(None))
+    return Conversation(analysis, model, store)
 
 
 @pytest.fixture
@@ -105,7 +105,7 @@ def test_a_model_that_never_answers_is_stopped(reply):
 def test_every_tool_has_a_command_and_the_drop_stays_in_focus():
     chat = chat_about(DRIVE[0], cells=DRIVE[1], config=DRIVE[2])
     values = {"what_if": "downtilt 4", "value_at": "15:21:30 sinr"}
-    for name in ACTIONS:
+    for name in TOOLS:
         assert "error" not in chat.ask(f"/{name} {values.get(name, '')}").tool_calls[0]
     chat.ask("/show 2")
     assert chat.ask("/speed").reply.startswith("Drop 2,")

@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 
 from cellsleuth.errors import InputError
 from cellsleuth.server.root import Root
-from cellsleuth.tools.actions import ACTIONS
+from cellsleuth.tools.registry import TOOLS
 from tests.support.serving import DRIVE, EXAMPLES, QUESTION, serving
 
 
@@ -72,7 +72,7 @@ def error(mcp, name, **arguments):
 
 def test_every_action_is_a_read_only_tool_with_schemas(mcp):
     tools = mcp("list_tools").tools
-    assert [tool.name for tool in tools] == ["load_scenario", *ACTIONS]
+    assert [tool.name for tool in tools] == ["load_scenario", *TOOLS]
     assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
     assert all("scenario_id" in tool.input_schema["required"] for tool in tools[1:])
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from cellsleuth.tools.actions import ACTIONS
+from cellsleuth.tools.registry import TOOLS
 from tests.conftest import ROOT
 from tests.support.serving import DRIVE, EXAMPLES, QUESTION, events, refusal, serving
 
@@ -54,7 +54,7 @@ def test_the_rules_do_not_diagnose_again_what_they_did_as_it_loaded(server):
     assert (name, len(document["drops"])) == ("diagnosis", 5)
 
 
-@pytest.mark.parametrize("name", ACTIONS)
+@pytest.mark.parametrize("name", TOOLS)
 def test_every_action_has_a_route(server, name):
     needed = {"what_if": {"setting": "downtilt", "by": 2}, "value_at": {"time": "15:21:30"}}
     reply = tool(server, server.load(), name, **needed.get(name, {}))

@@ -10,13 +10,13 @@ from cellsleuth.agent.template import as_chat
 from cellsleuth.finetune.chats.wording import Wording, as_typed, phrases
 from cellsleuth.finetune.traces import Provenance, Trace
 from cellsleuth.graphs.chat.prompts import OFF_TOPIC, routing
-from cellsleuth.tools.actions import ACTIONS
+from cellsleuth.tools.registry import TOOLS
 
 # The exchanges of a trace are unrelated. One alone is too short to keep a CPU busy.
 EXCHANGES = 5
 
 _CHECKS, _OFF_TOPIC = "checks", "off_topic"
-_WEIGHTS = dict.fromkeys(ACTIONS, 2.4) | {
+_WEIGHTS = dict.fromkeys(TOOLS, 2.4) | {
     _CHECKS: 12,
     _OFF_TOPIC: 6,
     "what_if": 16,
@@ -74,7 +74,7 @@ def _asking(tool: str, wording: Wording) -> tuple[str, list[ToolCall]]:
 
 def _follow_up(before: ToolCall, wording: Wording) -> tuple[str, list[ToolCall]]:
     """The last call again with one argument changed, or else the tool for that argument."""
-    tool, fields = before["name"], ACTIONS[before["name"]].arguments.model_fields
+    tool, fields = before["name"], TOOLS[before["name"]].arguments.model_fields
     own = [name for name in phrases()["follow_ups"] if name in fields]
     changed = wording.random.choice([*own, *own, *own[1:] * 3, "drop", "pci", "time"])
     kept = {name: value for name, value in before["args"].items() if name != "drop"}
@@ -88,5 +88,5 @@ def _follow_up(before: ToolCall, wording: Wording) -> tuple[str, list[ToolCall]]
 
 def _call(tool: str, arguments: dict[str, Any]) -> ToolCall:
     """In the schema's order, which the grammar demands."""
-    fields = ACTIONS[tool].arguments.model_fields
+    fields = TOOLS[tool].arguments.model_fields
     return new_call(tool, {k: arguments[k] for k in fields if arguments.get(k) is not None})

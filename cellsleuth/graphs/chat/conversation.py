@@ -13,7 +13,7 @@ from cellsleuth.agent.models import Model
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.chat.graph import MAX_MODEL_TURNS, Context, builder, opening
 from cellsleuth.graphs.chat.memory import Memory, Turn
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
 
 MAX_QUESTION_CHARACTERS = 2000
 
@@ -24,11 +24,11 @@ class Conversation:
     """Without a model it takes slash commands only. With a store, it is saved after each turn."""
 
     def __init__(
-        self, box: Toolbox, model: Model | None, store: BaseCheckpointSaver[Any] | None = None
+        self, analysis: Analysis, model: Model | None, store: BaseCheckpointSaver[Any] | None = None
     ) -> None:
-        self.box, self.model, self.store, self.memory = box, model, store, Memory()
+        self.analysis, self.model, self.store, self.memory = analysis, model, store, Memory()
         self._graph = _GRAPH.copy({"checkpointer": store}) if store else _GRAPH
-        self._thread = _fingerprint(box) if store else ""
+        self._thread = _fingerprint(analysis) if store else ""
         self._config = RunnableConfig(
             configurable={"thread_id": self._thread}, recursion_limit=2 * MAX_MODEL_TURNS + 5
         )
@@ -41,7 +41,7 @@ class Conversation:
             state = self._graph.invoke(
                 opening(question, self.memory),
                 self._config,
-                context=Context(self.box, self.model, on_call),
+                context=Context(self.analysis, self.model, on_call),
                 durability="exit" if self.store else None,
             )
         self.memory = Memory(**state["memory"])
@@ -62,10 +62,10 @@ class Conversation:
             self.store.delete_thread(self._thread)
 
 
-def _fingerprint(box: Toolbox) -> str:
+def _fingerprint(analysis: Analysis) -> str:
     """Of what the drops' numbers depend on, so that a chat follows a file that is moved."""
-    log = box.scenario.log
-    digest = hashlib.sha256(f"{box.scenario.threshold_mbps:g}".encode())
+    log = analysis.scenario.log
+    digest = hashlib.sha256(f"{analysis.scenario.threshold_mbps:g}".encode())
     for values in (log.time_s, log.throughput_mbps.round(3)):
         digest.update(values.astype("<f8").tobytes())
     return digest.hexdigest()[:32]

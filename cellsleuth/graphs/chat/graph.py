@@ -33,7 +33,7 @@ from cellsleuth.graphs.chat.commands import command_list, parse_command
 from cellsleuth.graphs.chat.memory import Memory, Turn
 from cellsleuth.graphs.chat.routing import choose_calls, is_tuned
 from cellsleuth.graphs.verify import invented_figures
-from cellsleuth.tools.box import Toolbox
+from cellsleuth.tools.analysis import Analysis
 
 MAX_MODEL_TURNS = 6
 MAX_CALLS_PER_TURN = 24
@@ -41,7 +41,7 @@ MAX_CALLS_PER_TURN = 24
 
 @dataclass(frozen=True)
 class Context:
-    box: Toolbox
+    analysis: Analysis
     model: Model | None
     on_call: Callable[[ToolCall], None]
 
@@ -109,7 +109,7 @@ def command(state: ChatState) -> ChatState:
 
 def route(state: ChatState, runtime: Runtime[Context]) -> ChatState:
     model, memory = runtime.context.model, Memory(**state["memory"])
-    scenario = runtime.context.box.scenario
+    scenario = runtime.context.analysis.scenario
     assert model
     try:
         return {"calls": choose_calls(model, state["question"], memory, scenario)}
@@ -122,7 +122,9 @@ def converse(state: ChatState, runtime: Runtime[Context]) -> ChatState:
     assert context.model
     focus = prompts.FOCUS.format(drop=memory.drop) if memory.drop else ""
     earlier: list[BaseMessage] = [
-        SystemMessage(prompts.SYSTEM.format(drops=len(context.box.findings.drops), focus=focus)),
+        SystemMessage(
+            prompts.SYSTEM.format(drops=len(context.analysis.findings.drops), focus=focus)
+        ),
         *(m for turn in memory.turns for m in (HumanMessage(turn.question), AIMessage(turn.reply))),
         HumanMessage(state["question"]),
     ]
@@ -138,7 +140,7 @@ def tools(state: ChatState, runtime: Runtime[Context]) -> ChatState:
     messages = list(state["messages"])
     for call in state["calls"]:
         runtime.context.on_call(call)
-        record, memory = run_call(runtime.context.box, call, memory)
+        record, memory = run_call(runtime.context.analysis, call, memory)
         records.append(record)
         messages += [ToolMessage(record["text"], tool_call_id=call["id"])] if messages else []
     return {"memory": memory.model_dump(), "records": records, "messages": messages, "calls": []}

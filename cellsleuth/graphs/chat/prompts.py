@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from cellsleuth.tools.actions import ACTIONS
+from cellsleuth.tools.registry import TOOLS
 
 OFF_TOPIC = "No tool answers that."
 DROP_WORDS = "next", "previous", "last", "longest", "all"
@@ -57,13 +57,10 @@ def routing(question: str, last_call: Mapping[str, Any] | None, pci: int | None)
 
 @cache
 def schemas() -> list[dict[str, Any]]:
-    """The actions as the OpenAI chat API describes tools."""
-    described = []
-    for action in ACTIONS.values():
-        parameters = action.arguments.model_json_schema()
-        if drop := parameters["properties"].get("drop"):
+    """The tools as the OpenAI chat API describes tools."""
+    described = [tool.schema() for tool in TOOLS.values()]
+    for schema in described:
+        if drop := schema["function"]["parameters"]["properties"].get("drop"):
             drop["anyOf"].append({"type": "string", "enum": list(DROP_WORDS)})
             drop["description"] = "Counts from 1. Leave it out for the drop under discussion."
-        function = {"name": action.name, "description": action.description}
-        described.append({"type": "function", "function": function | {"parameters": parameters}})
     return described

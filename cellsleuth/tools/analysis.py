@@ -1,4 +1,4 @@
-"""One scenario with its profile, and the answer that every action gives."""
+"""One scenario with its profile, and the answer that every tool gives."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,7 +30,7 @@ class Answer(BaseModel):
 
 @dataclass(frozen=True)
 class Subject:
-    """One drop, as an action sees it."""
+    """One drop, as a tool sees it."""
 
     number: int
     chain: Chain
@@ -50,7 +50,7 @@ class Subject:
 
 
 class _Once:
-    """In Python 3.11 a cached_property has one lock for all instances, so they would take turns."""
+    """A cached_property would let two threads make the same diagnosis side by side."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -63,7 +63,7 @@ class _Once:
 
 
 @dataclass(frozen=True)
-class Toolbox:
+class Analysis:
     """Nothing changes it, so threads and clients may share one."""
 
     scenario: Scenario
@@ -94,11 +94,11 @@ class Toolbox:
             lambda: diagnose_scenario(self.scenario, solve, self.profile, on_check, progress)
         )
 
-    def by_rules(self) -> Toolbox:
+    def by_rules(self) -> Analysis:
         """The same, with the findings that are made already, but it never runs a model."""
-        box = replace(self, solve=None)
-        box._findings.kept = self.findings
-        return box
+        analysis = replace(self, solve=None)
+        analysis._findings.kept = self.findings
+        return analysis
 
     def subject(self, number: int | None) -> Subject:
         verdicts = self.findings.drops
