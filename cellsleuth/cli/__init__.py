@@ -1,4 +1,8 @@
-"""The command line. Results go to standard output, and progress to standard error."""
+"""The command line. Results go to standard output, and progress to standard error.
+
+A command is the module of its name, with `add_arguments` and `run`. All of them are imported for
+`--help`, so they import libraries and the rest of the package inside the functions that use them.
+"""
 
 import atexit
 import gc
@@ -6,12 +10,38 @@ import io
 import os
 import re
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from importlib.metadata import version
 
-from cellsleuth.cli.arguments import parser
 from cellsleuth.errors import CellsleuthError
+
+COMMANDS = {
+    "diagnose": "find the root cause of each drop in a log or a question",
+    "chat": "ask questions about a log or a question",
+    "serve": "serve the web page, HTTP, MCP and the OpenAI API",
+    "mcp": "serve MCP on standard input and output",
+    "eval": "answer a dataset of questions, and score the answers",
+    "learn": "learn the chain's limits and order from labelled drops",
+    "simulate": "write drives with known faults",
+    "traces": "write training conversations",
+    "train": "train a LoRA adapter on traces",
+    "export": "write an adapter for peft, vLLM and llama.cpp",
+}
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        prog="cellsleuth", description="Finds the root cause of throughput drops in 5G drive tests."
+    )
+    root.add_argument("--version", action="version", version=version("cellsleuth"))
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose)
+        import_module(f"cellsleuth.cli.{name}").add_arguments(command)
+    return root
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,27 +2,47 @@
 
 import json
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from langchain_core.messages import ToolCall
-
-from cellsleuth.agent.models import open_model
 from cellsleuth.cli import printable
-from cellsleuth.cli.loading import load
-from cellsleuth.diagnosis.profiles.intent import with_intent
-from cellsleuth.diagnosis.profiles.profile import load_profile
+from cellsleuth.cli.loading import add_reading, add_tables, load
+from cellsleuth.cli.options import (
+    add_model,
+    chosen_profile,
+)
 from cellsleuth.errors import CellsleuthError, InputError
-from cellsleuth.graphs.chat.conversation import Conversation
-from cellsleuth.graphs.chat.memory import Turn
-from cellsleuth.graphs.chat.prompts import OWN_COMMANDS
-from cellsleuth.graphs.chat.store import open_store
-from cellsleuth.tools.analysis import Analysis
+
+if TYPE_CHECKING:
+    from langchain_core.messages import ToolCall
+
+    from cellsleuth.graphs.chat.conversation import Conversation
+    from cellsleuth.graphs.chat.memory import Turn
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("input", type=Path, metavar="INPUT", help="a drive log, or a question")
+    add_tables(command)
+    add_reading(command)
+    add("--json", action="store_true", help="print each turn as one line of JSON")
+    resume = "continue the stored chat about this input (default: in a terminal, yes)"
+    add("--resume", action=BooleanOptionalAction, help=resume)
+    add("--chats", type=Path, metavar="F", help="the SQLite file (default: in your data folder)")
+    add("--mode", choices=("agent", "rules"), default="agent", help="rules takes /commands only")
+    add_model(command)
 
 
 def run(arguments: Namespace) -> None:
-    profile = with_intent(load_profile(arguments.profile), arguments.intent)
+    from cellsleuth.agent.models import open_model
+    from cellsleuth.graphs.chat.conversation import Conversation
+    from cellsleuth.graphs.chat.store import open_store
+    from cellsleuth.tools.analysis import Analysis
+
+    profile = chosen_profile(arguments)
     files = arguments.input, arguments.cells, arguments.config, arguments.signaling
     analysis = Analysis(load(arguments, profile, *files), profile)
     model = None if arguments.mode == "rules" else open_model(arguments.model, arguments.base_url)
@@ -61,6 +81,9 @@ def _greeted(chat: Conversation) -> Iterable[str]:
 
 
 def _turn(chat: Conversation, line: str, typing: bool) -> Turn | None:
+    from cellsleuth.graphs.chat.memory import Turn
+    from cellsleuth.graphs.chat.prompts import OWN_COMMANDS
+
     if line.lower() in ("/forget", "/history") and not chat.store:
         return Turn(question=line, reply="Piped input uses the stored chat only with --resume.")
     if line.lower() == "/forget":

@@ -1,29 +1,44 @@
 """cellsleuth diagnose"""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-
-from tqdm import tqdm
+from typing import TYPE_CHECKING, Any
 
 from cellsleuth.cli import printable
-from cellsleuth.cli.loading import load
-from cellsleuth.diagnosis.chain import Chain, Check
-from cellsleuth.diagnosis.profiles.intent import with_intent
-from cellsleuth.diagnosis.profiles.profile import Profile, load_profile
-from cellsleuth.diagnosis.result import Diagnosis
-from cellsleuth.diagnosis.scenarios import diagnose_scenario
-from cellsleuth.drive.scenario import Scenario
-from cellsleuth.graphs.modes import solver
-from cellsleuth.radio.changes import parse_change, what_if
-from cellsleuth.report.document import as_json
-from cellsleuth.report.terminal import as_text, check_line
+from cellsleuth.cli.loading import add_reading, add_tables, load
+from cellsleuth.cli.options import MODES, SCHEDULER, add_model, chosen_profile
+
+if TYPE_CHECKING:
+    from cellsleuth.diagnosis.chain import Chain, Check
+    from cellsleuth.diagnosis.profiles.profile import Profile
+    from cellsleuth.diagnosis.result import Diagnosis
+    from cellsleuth.drive.scenario import Scenario
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("inputs", type=Path, nargs="+", metavar="INPUT", help="a drive log, or a question")
+    add_tables(command)
+    add_reading(command)
+    change: dict[str, Any] = {"action": "append", "default": [], "metavar": "PCI:SETTING=VALUE"}
+    add("--what-if", **change, help="rerun the checks with a change, as in 455:downtilt=4")
+    add("--explain", action="store_true", help="show every check of every drop in a log")
+    report: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "F"}
+    add("--report", **report, help="also write a .html, .csv, .xlsx, .geojson or .kml; repeatable")
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--mode", choices=MODES, default="agent", help="default: agent")
+    add_model(command)
+    add("--scheduler", **SCHEDULER)
 
 
 def run(arguments: Namespace) -> None:
-    profile = with_intent(load_profile(arguments.profile), arguments.intent)
+    from cellsleuth.report.document import as_json
+    from cellsleuth.report.terminal import as_text
+
+    profile = chosen_profile(arguments)
     if arguments.report:
         diagnoses = _reported(profile, arguments)
     else:
@@ -80,6 +95,8 @@ def _one_log(
 
 
 def _load(path: Path, profile: Profile, arguments: Namespace) -> Scenario:
+    from cellsleuth.radio.changes import parse_change, what_if
+
     scenario = load(
         arguments, profile, path, arguments.cells, arguments.config, arguments.signaling
     )
@@ -90,6 +107,11 @@ def _load(path: Path, profile: Profile, arguments: Namespace) -> Scenario:
 
 def _diagnose(scenario: Scenario, profile: Profile, arguments: Namespace) -> Diagnosis:
     """A question shows each check as it runs, and a log shows a bar over its drops."""
+    from tqdm import tqdm
+
+    from cellsleuth.diagnosis.scenarios import diagnose_scenario
+    from cellsleuth.graphs.modes import solver
+    from cellsleuth.report.terminal import check_line
 
     def show(check: Check) -> None:
         if not check.cause.tool.lacks(scenario):

@@ -1,25 +1,85 @@
 """cellsleuth eval"""
 
-from argparse import Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Hashable
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from cellsleuth.cli import printable
-from cellsleuth.diagnosis.profiles.intent import with_intent
-from cellsleuth.diagnosis.profiles.profile import load_profile
+from cellsleuth.cli.options import (
+    MAX_CONCURRENCY,
+    MODES,
+    SCHEDULER,
+    add_chain,
+    chosen_profile,
+    natural,
+    positive,
+    temperature,
+    up_to,
+)
 from cellsleuth.errors import InputError
-from cellsleuth.eval.answers.answer import Job, answer
-from cellsleuth.eval.answers.folder import open_folder
-from cellsleuth.eval.answers.rows import Pair, Settings, plan_rows
-from cellsleuth.eval.dataset import read_dataset
-from cellsleuth.eval.scores.outputs import write_outputs
-from cellsleuth.runs.cluster import on_cluster
-from cellsleuth.runs.threads import on_threads
+
+if TYPE_CHECKING:
+    from cellsleuth.eval.answers.answer import Job
+    from cellsleuth.eval.answers.rows import Pair, Settings
+
+MAX_SAMPLES = 256
+
+_ROW = re.compile(rf"(?:([^:=]+)=)?({'|'.join(MODES)})(?::(.+))?")
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add = command.add_argument
+    dataset = "questions as .csv, .json, .jsonl or .parquet, or hf://datasets/OWNER/NAME"
+    add("dataset", metavar="DATASET", help=dataset)
+    add("--targets", metavar="F", help="the answers, if they are in a separate file")
+    add("--out", type=Path, metavar="DIR", required=True, help="the run's folder, new or to resume")
+    add("--limit", type=positive, metavar="N", help="answer only the first N questions")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    add("--mode", type=_modes, **several, help=f"any of {', '.join(MODES)} (default: agent)")
+    add("--model", **several, help="folders, shipped, base, or names on the server")
+    add("--row", type=_row, **several, metavar="[NAME=]MODE[:MODEL]", help="chosen pairs only")
+    add("--base-url", metavar="URL", help="an OpenAI-compatible server to send prompts to")
+    add_chain(command, "the chain's order and limits")
+    add("--randomize", action="store_true", help="shuffle the options, their labels and the tables")
+    add("--seed", type=natural, default=0, help="for --randomize and sampling (default: 0)")
+    add("--samples", type=up_to(MAX_SAMPLES), default=1, metavar="K", help="answers a question")
+    add("--temperature", type=temperature, default=0.0, metavar="T", help="default: 0")
+    add("--max-tokens", type=positive, metavar="N", help="the longest reply")
+    add = command.add_mutually_exclusive_group().add_argument
+    add("--scheduler", **SCHEDULER)
+    at_once = "cases at a time (default: 1)"
+    add("--concurrency", type=up_to(MAX_CONCURRENCY), default=1, metavar="N", help=at_once)
+
+
+def _modes(text: str) -> list[str]:
+    modes = text.split(",")
+    if not set(modes) <= set(MODES):
+        raise ArgumentTypeError(f"{text} is not among {', '.join(MODES)}")
+    return modes
+
+
+def _row(text: str) -> tuple[str, str | None, str | None]:
+    """The mode, the model and the name."""
+    row = _ROW.fullmatch(text)
+    if not row or (row[2] == "rules" and row[3]):
+        raise ArgumentTypeError(f"{text} is not a row such as rules, plain:base or mine=agent:DIR")
+    return row[2], row[3], row[1]
 
 
 def run(arguments: Namespace) -> None:
+    from cellsleuth.eval.answers.answer import Job, answer
+    from cellsleuth.eval.answers.folder import open_folder
+    from cellsleuth.eval.answers.rows import plan_rows
+    from cellsleuth.eval.dataset import read_dataset
+    from cellsleuth.eval.scores.outputs import write_outputs
+    from cellsleuth.runs.cluster import on_cluster
+    from cellsleuth.runs.threads import on_threads
+
     items = read_dataset(arguments.dataset, arguments.targets)
-    profile = with_intent(load_profile(arguments.profile), arguments.intent)
+    profile = chosen_profile(arguments)
     rows = plan_rows(_pairs(arguments), _settings(arguments))
     for note in profile.notes:
         print(printable(note), flush=True)
@@ -49,6 +109,8 @@ def run(arguments: Namespace) -> None:
 
 def _pairs(arguments: Namespace) -> list[Pair]:
     """Each --model in each --mode, and then each --row."""
+    from cellsleuth.eval.answers.rows import Pair
+
     named = [Pair(*row) for row in arguments.row]
     if named and not (arguments.mode or arguments.model):
         return named
@@ -57,6 +119,8 @@ def _pairs(arguments: Namespace) -> list[Pair]:
 
 
 def _settings(arguments: Namespace) -> Settings:
+    from cellsleuth.eval.answers.rows import Settings
+
     if arguments.samples > 1 and not arguments.temperature:
         raise InputError("At temperature 0 all samples are the same. Add --temperature 0.7.")
     return Settings(

@@ -1,13 +1,21 @@
 """cellsleuth export"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from cellsleuth.agent.models import named_checkpoint
 from cellsleuth.cli import printable
-from cellsleuth.finetune.export.folders import export
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("adapter", nargs="?", default="shipped", metavar="ADAPTER", help="default: the shipped one")
+    add("--out", type=Path, metavar="DIR", required=True, help="a new folder")
 
 
 def run(arguments: Namespace) -> None:
+    from cellsleuth.agent.models import named_checkpoint
+    from cellsleuth.finetune.export.folders import export
+
     out = arguments.out
     export(named_checkpoint(arguments.adapter), out)
     lines = [f"{out / 'adapter'}: for peft", f"{out / 'merged'}: for vLLM and transformers"]

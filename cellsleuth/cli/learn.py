@@ -1,23 +1,41 @@
 """cellsleuth learn"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from functools import partial
-
-from tqdm import tqdm
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cellsleuth.cli import printable
-from cellsleuth.cli.loading import load
-from cellsleuth.diagnosis.profiles.intent import with_intent
-from cellsleuth.diagnosis.profiles.learn import chain_steps, learn
-from cellsleuth.diagnosis.profiles.profile import MAX_MB, Profile, load_profile, prior_profile
-from cellsleuth.diagnosis.profiles.writing import as_toml
+from cellsleuth.cli.loading import add_reading, load
+from cellsleuth.cli.options import (
+    add_chain,
+)
 from cellsleuth.errors import InputError
-from cellsleuth.eval.labelled import read_labelled
-from cellsleuth.files import check_writable, read_text, write_files
-from cellsleuth.report.steps import steps_svg, steps_table
+
+if TYPE_CHECKING:
+    from cellsleuth.diagnosis.profiles.profile import Profile
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("dataset", type=Path, metavar="DATASET", help="labelled questions, or time ranges in logs")
+    add("--targets", type=Path, metavar="F", help="the answers, if they are in a separate file")
+    add("--out", type=Path, metavar="PROFILE", required=True, help="the TOML file to write")
+    add_reading(command)
+    add_chain(command, "a profile to add these cases to")
 
 
 def run(arguments: Namespace) -> None:
+    from tqdm import tqdm
+
+    from cellsleuth.diagnosis.profiles.intent import with_intent
+    from cellsleuth.diagnosis.profiles.learn import chain_steps, learn
+    from cellsleuth.diagnosis.profiles.profile import MAX_MB, load_profile, prior_profile
+    from cellsleuth.diagnosis.profiles.writing import as_toml
+    from cellsleuth.eval.labelled import read_labelled
+    from cellsleuth.files import check_writable, read_text, write_files
+    from cellsleuth.report.steps import steps_svg, steps_table
+
     out, given = arguments.out, arguments.profile
     if out.exists() and not (given and given.exists() and out.samefile(given)):
         raise InputError(

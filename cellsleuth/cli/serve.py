@@ -4,23 +4,43 @@ import os
 import re
 import socket
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
 
-import uvicorn
-
-from cellsleuth.cli.arguments.serving import TOKEN_VARIABLE
-from cellsleuth.cli.service import open_service
+from cellsleuth.cli.options import natural
+from cellsleuth.cli.service import add_service, open_service
 from cellsleuth.errors import InputError
-from cellsleuth.files import read_text
-from cellsleuth.server.access import Access
-from cellsleuth.server.app import create_app
 
 _LEAST_TOKEN = 16
 _SHUTDOWN_S = 3
+TOKEN_VARIABLE = "CELLSLEUTH_TOKEN"
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--host", default="127.0.0.1", help="any but loopback needs a token (default: 127.0.0.1)")
+    add("--port", type=_port, default=8000, help="0 takes a free one (default: 8000)")
+    add("--token-file", type=Path, metavar="F", help=f"the token (default: ${TOKEN_VARIABLE})")
+    repeated: dict[str, Any] = {"action": "append", "default": [], "type": str.lower}
+    add("--allow-host", **repeated, metavar="NAME", help="another name that clients call it by")
+    add("--allow-origin", **repeated, metavar="URL", help="another site whose pages may call it")
+    add_service(command)
+
+
+def _port(text: str) -> int:
+    if natural(text) > 65535:
+        raise ArgumentTypeError(f"{text} is not a port from 0 to 65535")
+    return int(text)
 
 
 def run(arguments: Namespace) -> None:
+    import uvicorn
+
+    from cellsleuth.server.access import Access
+    from cellsleuth.server.app import create_app
+
     token = _token(arguments)
     with _bound(arguments.host, arguments.port, token) as listener:
         service, root = open_service(arguments)
@@ -42,6 +62,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _token(arguments: Namespace) -> str | None:
+    from cellsleuth.files import read_text
+
     file = arguments.token_file
     token = (read_text(file, limit_mb=1) if file else os.environ.get(TOKEN_VARIABLE, "")).strip()
     if token and not re.fullmatch(rf"[!-~]{{{_LEAST_TOKEN},}}", token):

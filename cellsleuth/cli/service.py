@@ -1,16 +1,43 @@
-"""Builds the service from the options that `serve` and `mcp` share."""
+"""The options that `serve` and `mcp` share, and the service that is built from them."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cellsleuth.diagnosis.profiles.intent import with_intent
-from cellsleuth.diagnosis.profiles.profile import load_profile
+from cellsleuth.cli.options import (
+    MODES,
+    add_model,
+    chosen_profile,
+    positive,
+)
 from cellsleuth.server.capacity import Capacity
-from cellsleuth.server.root import Root
-from cellsleuth.server.service import Service
+
+if TYPE_CHECKING:
+    from cellsleuth.server.root import Root
+    from cellsleuth.server.service import Service
+
+
+def add_service(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--root", type=Path, metavar="DIR", help="the folder that MCP may read (default: none)")
+    add("--mode", choices=MODES, default="agent", help="default: agent")
+    add_model(command)
+    for option, default, purpose in (
+        ("--max-upload-mb", Capacity.upload_mb, "in an upload, or a file under --root"),
+        ("--max-scenarios", Capacity.scenarios, "kept in memory"),
+        ("--max-stored-mb", Capacity.stored_mb, "in the scenarios that are kept"),
+        ("--max-waiting", Capacity.waiting, "requests in a queue"),
+        ("--workers", Capacity.workers, "diagnoses at a time"),
+    ):
+        purpose += " (default: %(default)s)"
+        add(option, type=positive, default=default, metavar="N", help=purpose)
 
 
 def open_service(arguments: Namespace) -> tuple[Service, Root]:
-    profile = with_intent(load_profile(arguments.profile), arguments.intent)
+    from cellsleuth.server.root import Root
+    from cellsleuth.server.service import Service
+
+    profile = chosen_profile(arguments)
     capacity = Capacity(
         upload_mb=arguments.max_upload_mb,
         scenarios=arguments.max_scenarios,

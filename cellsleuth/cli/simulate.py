@@ -1,19 +1,38 @@
 """cellsleuth simulate"""
 
 import json
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, cause_named
-from cellsleuth.drive.log import clock
+from cellsleuth.cli.options import (
+    natural,
+    positive,
+)
 from cellsleuth.errors import InputError
-from cellsleuth.files import as_csv, check_writable, write_files
-from cellsleuth.simulate.block import HIGHWAY, TOWN
-from cellsleuth.simulate.drives import drive, long_drive, simulate
-from cellsleuth.simulate.write import CLASSIC, as_question, cell_table, log_table, settings_table
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "--out",
+        type=Path,
+        metavar="F",
+        help=".txt for a question (default: print it), .csv for a log with its tables, "
+        ".jsonl for labelled questions",
+    )
+    add("--fault", help="a cause's code or name, or none (default: C1 to C8 in turn, by seed)")
+    add("--seed", type=natural, default=0, help="default: 0")
+    add("--count", type=positive, default=1, help="questions in a .jsonl file (default: 1)")
+    add("--minutes", type=positive, help="write a long .csv drive")
+    add("--highway", action="store_true", help="a .csv drive at 40 MHz, far and fast")
+    add("--faults", type=natural, default=0, help="in a long drive (default: 0)")
+    add("--cells", type=natural, default=0, help="fill the .csv cell table up to this many")
+    add("--overwrite", action="store_true", help="replace files that hold something else")
 
 
 def run(arguments: Namespace) -> None:
+    from cellsleuth.files import check_writable, write_files
+
     out, seeds = arguments.out, range(arguments.seed, arguments.seed + arguments.count)
     suffix = out.suffix.lower() if out else ""
     _check_options(arguments, suffix)
@@ -54,6 +73,12 @@ def _holds(path: Path, text: str) -> bool:
 
 
 def _log_files(arguments: Namespace) -> dict[Path, str]:
+    from cellsleuth.drive.log import clock
+    from cellsleuth.files import as_csv
+    from cellsleuth.simulate.block import HIGHWAY, TOWN
+    from cellsleuth.simulate.drives import drive, long_drive
+    from cellsleuth.simulate.write import cell_table, log_table, settings_table
+
     out, seed = arguments.out, arguments.seed
     region = HIGHWAY if arguments.highway else TOWN
     if arguments.minutes:
@@ -72,6 +97,9 @@ def _log_files(arguments: Namespace) -> dict[Path, str]:
 
 
 def _fault(given: str | None, seed: int) -> str | None:
+    from cellsleuth.causes.catalogue import UNDETERMINED, cause_named
+    from cellsleuth.simulate.write import CLASSIC
+
     if given is None:
         return CLASSIC[seed % len(CLASSIC)]
     if given.lower() == "none":
@@ -82,9 +110,14 @@ def _fault(given: str | None, seed: int) -> str | None:
 
 
 def _question(seed: int, fault: str | None) -> str:
+    from cellsleuth.simulate.drives import simulate
+    from cellsleuth.simulate.write import CLASSIC, as_question
+
     return as_question(simulate(seed, fault), full=fault not in (None, *CLASSIC))
 
 
 def _line(seed: int, fault: str | None) -> str:
+    from cellsleuth.causes.catalogue import BY_NAME
+
     question, answer = _question(seed, fault), fault and BY_NAME[fault].code
     return json.dumps({"id": f"drive-{seed}", "question": question, "answer": answer}) + "\n"

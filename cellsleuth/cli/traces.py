@@ -1,46 +1,76 @@
 """cellsleuth traces"""
 
 import hashlib
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cellsleuth.agent.models import Model, named_checkpoint, open_model, sampling
-from cellsleuth.causes.catalogue import cause_named
 from cellsleuth.cli import printable
-from cellsleuth.cli.loading import load
-from cellsleuth.diagnosis.profiles.intent import with_intent
-from cellsleuth.diagnosis.profiles.profile import Profile, load_profile
-from cellsleuth.drive.scenario import Scenario
-from cellsleuth.errors import InputError
-from cellsleuth.eval.answers.attempt import RETRIES
-from cellsleuth.eval.answers.folder import profile_sha256
-from cellsleuth.eval.answers.rows import fingerprint
-from cellsleuth.eval.dataset import read_dataset
-from cellsleuth.eval.labelled import read_labelled
-from cellsleuth.files import reading
-from cellsleuth.finetune.cases.sources import (
-    CaseMakers,
-    labelled_cases,
-    simulated_drops,
-    simulated_questions,
+from cellsleuth.cli.loading import add_reading, load
+from cellsleuth.cli.options import (
+    MAX_CONCURRENCY,
+    add_chain,
+    chosen_profile,
+    natural,
+    positive,
+    temperature,
+    up_to,
 )
-from cellsleuth.finetune.chats.exchanges import chat_trace
-from cellsleuth.finetune.run import Cases, journal_folder, write_traces
-from cellsleuth.finetune.teaching.filters import fingerprints
-from cellsleuth.finetune.teaching.pipeline import NamedModel, TracePipeline
-from cellsleuth.finetune.teaching.prompts import STRATEGIES
-from cellsleuth.finetune.traces import Trace
-from cellsleuth.readers.question import read_question
+from cellsleuth.errors import InputError
+
+if TYPE_CHECKING:
+    from cellsleuth.agent.models import Model
+    from cellsleuth.diagnosis.profiles.profile import Profile
+    from cellsleuth.drive.scenario import Scenario
+    from cellsleuth.finetune.cases.sources import CaseMakers
+    from cellsleuth.finetune.run import Cases
+    from cellsleuth.finetune.teaching.pipeline import NamedModel, TracePipeline
+    from cellsleuth.finetune.traces import Trace
 
 DEFAULT_COUNT = 1000
 VOTING_TEMPERATURE = 0.7
+MAX_CASES = 1_000_000
+MAX_VOTES = 99
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add = command.add_argument
+    dataset = "labelled questions, or time ranges in logs (default: simulated drives)"
+    add("dataset", type=Path, nargs="?", metavar="DATASET", help=dataset)
+    add("--targets", type=Path, metavar="F", help="the answers, if they are in a separate file")
+    add("--out", type=Path, metavar="F", required=True, help="a JSON Lines file")
+    add("--style", choices=("tools", "plain", "chat"), default="tools", help="default: tools")
+    add("--questions", action="store_true", help="simulate C1-C8 questions, like --style plain")
+    add("--candidates", type=positive, metavar="N", help="the most for a simulated drop")
+    add("--count", type=up_to(MAX_CASES), help="cases to run (default: 1000, or the whole dataset)")
+    add("--seed", type=natural, default=0, help="default: 0")
+    add = command.add_argument_group("models").add_argument
+    add("--teacher", metavar="MODEL", help="a name on the server, or a folder (default: the chain)")
+    add("--base-url", metavar="URL", help="the teacher's OpenAI-compatible server")
+    add("--prompt", choices=("elimination", "contradiction"), help="default: each for half")
+    add("--no-reflect", dest="reflect", action="store_false", help="keep right attempts as written")
+    add("--student", metavar="DIR", help="keep only this model's mistakes, and repair them")
+    add("--temperature", type=temperature, default=0.7, help="of either (default: 0.7)")
+    add("--max-tokens", type=positive, metavar="N", help="the longest reply")
+    add("--concurrency", type=up_to(MAX_CONCURRENCY), default=1, metavar="N", help="default: 1")
+    add = command.add_argument_group("filters").add_argument
+    add("--voter", metavar="MODEL", help="keep the cases that this model mostly gets right")
+    add("--voter-url", metavar="URL", help="the voter's server")
+    add("--votes", type=up_to(MAX_VOTES), default=3, metavar="K", help="default: 3")
+    add("--cause", nargs="+", default=[], help="keep only the cases of these codes or names")
+    add("--balance", action="store_true", help="keep equally many cases of each cause")
+    add("--exclude", action="append", default=[], metavar="F", help="questions kept for evaluation")
+    add_chain(command, "the chain, for a dataset or --questions")
+    add_reading(command)
 
 
 def run(arguments: Namespace) -> None:
-    profile = with_intent(load_profile(arguments.profile), arguments.intent)
+    from cellsleuth.finetune.run import journal_folder, write_traces
+
+    profile = chosen_profile(arguments)
     _check_options(arguments)
     if arguments.style == "chat":
         cases, settings = _chats(arguments), _settings(arguments, profile)
@@ -84,6 +114,8 @@ def _check_options(arguments: Namespace) -> None:
 
 
 def _chats(arguments: Namespace) -> Cases:
+    from cellsleuth.finetune.chats.exchanges import chat_trace
+
     def traces(index: int) -> list[Trace]:
         return [chat_trace(arguments.seed, index)]
 
@@ -91,6 +123,12 @@ def _chats(arguments: Namespace) -> Cases:
 
 
 def _pipeline(arguments: Namespace, profile: Profile) -> TracePipeline:
+    from cellsleuth.agent.models import Model, open_model, sampling
+    from cellsleuth.causes.catalogue import cause_named
+    from cellsleuth.eval.answers.attempt import RETRIES
+    from cellsleuth.finetune.teaching.pipeline import TracePipeline
+    from cellsleuth.finetune.teaching.prompts import STRATEGIES
+
     def opened(name: str | None, url: str | None, voter: bool = False) -> tuple[Model, str]:
         if url is None:
             return open_model(name), Path(name or "").name
@@ -119,6 +157,10 @@ def _pipeline(arguments: Namespace, profile: Profile) -> TracePipeline:
 
 
 def _excluded(datasets: Iterable[str], profile: Profile) -> Iterator[bytes]:
+    from cellsleuth.eval.dataset import read_dataset
+    from cellsleuth.finetune.teaching.filters import fingerprints
+    from cellsleuth.readers.question import read_question
+
     for dataset in datasets:
         for item in read_dataset(dataset):
             try:
@@ -129,6 +171,13 @@ def _excluded(datasets: Iterable[str], profile: Profile) -> Iterator[bytes]:
 
 def _training_cases(arguments: Namespace, profile: Profile) -> tuple[CaseMakers, list[Path]]:
     """And the files that they were read from."""
+    from cellsleuth.eval.labelled import read_labelled
+    from cellsleuth.finetune.cases.sources import (
+        labelled_cases,
+        simulated_drops,
+        simulated_questions,
+    )
+
     if dataset := arguments.dataset:
         sources = [dataset]
 
@@ -146,6 +195,10 @@ def _training_cases(arguments: Namespace, profile: Profile) -> tuple[CaseMakers,
 
 def _settings(arguments: Namespace, profile: Profile) -> dict[str, object]:
     """All that changes a case's outcome, with files by content. More cases may be added."""
+    from cellsleuth.agent.models import named_checkpoint
+    from cellsleuth.eval.answers.folder import profile_sha256
+    from cellsleuth.eval.answers.rows import fingerprint
+
     free = "out", "count", "balance", "concurrency"
     settings = {name: value for name, value in vars(arguments).items() if name not in free}
     for name in ("targets", "columns"):
@@ -161,5 +214,7 @@ def _settings(arguments: Namespace, profile: Profile) -> dict[str, object]:
 
 
 def _file_sha256(path: Path) -> str:
+    from cellsleuth.files import reading
+
     with reading(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -74,5 +74,14 @@ def test_rules_mode_loads_no_model_library():
     assert subprocess.check_output(command, text=True).strip() == "set()"
 
 
+def test_the_help_loads_no_library():
+    script = (
+        "import sys, cellsleuth.cli; before = set(sys.modules); cellsleuth.cli.parser();"
+        "print({m.split('.')[0] for m in sys.modules.keys() - before} - sys.stdlib_module_names)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert loaded.strip() == "{'cellsleuth'}"
+
+
 def test_the_example_is_the_simulators(cli):
     assert cli("simulate", "--fault", "C6")[1] == (ROOT / "examples" / "question.txt").read_text()

@@ -1,10 +1,13 @@
-"""The arguments that several commands take."""
+"""The options that choose a model and a profile, and the types of options' values."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cellsleuth.diagnosis.profiles.profile import Profile
 
 MODES = "agent", "plain", "rules"
 MAX_CONCURRENCY = 256
@@ -13,27 +16,6 @@ SCHEDULER: dict[str, Any] = {
     "metavar": "ADDRESS",
     "help": "run on a Dask scheduler, as in tcp://127.0.0.1:8786",
 }
-
-
-def add_tables(command: ArgumentParser) -> None:
-    add = command.add_argument
-    add("--cells", type=Path, metavar="F", help="the cell table")
-    add("--config", type=Path, metavar="F", help="the cells' handover and PDCCH settings")
-    add("--signaling", type=Path, metavar="F", help="a table of signalling events")
-
-
-def add_reading(command: ArgumentParser) -> None:
-    add = command.add_argument
-    add("--threshold", type=float, metavar="MBPS", help="the target (default: half the good level)")
-    column: dict[str, Any] = {
-        "type": _column,
-        "action": "append",
-        "default": [],
-        "metavar": "FIELD=HEADER",
-    }
-    add("--column", **column, help='name a column, as in throughput="App rate DL [kbps]"')
-    add("--columns", type=Path, metavar="F", help="the same, as lines of a TOML file")
-    add("--date-order", choices=("dmy", "mdy", "ymd"), help="for dates such as 03/04/2026")
 
 
 def add_model(command: ArgumentParser) -> None:
@@ -49,11 +31,11 @@ def add_chain(command: ArgumentParser, profile: str) -> None:
     add("--intent", metavar="TEXT", help='as in "cells may reach 5 km, ignore speed"')
 
 
-def _column(text: str) -> tuple[str, str]:
-    field, _, header = text.partition("=")
-    if not header.strip():
-        raise ArgumentTypeError(f"{text} is not FIELD=HEADER")
-    return field.strip(), header.strip()
+def chosen_profile(arguments: Namespace) -> Profile:
+    from cellsleuth.diagnosis.profiles.intent import with_intent
+    from cellsleuth.diagnosis.profiles.profile import load_profile
+
+    return with_intent(load_profile(arguments.profile), arguments.intent)
 
 
 def natural(text: str) -> int:
