@@ -1,6 +1,6 @@
 """A drive's samples, one array for each measurement."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -12,6 +12,32 @@ Rows = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 EPOCH = datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Carrier:
+    """One component carrier, sample by sample. What is not logged is NaN throughout."""
+
+    generation: int
+    """5 for NR, 4 for LTE."""
+    index: int
+    """0 for the primary cell of its leg, or else the number of the secondary cell."""
+    mbps: Floats
+    """Of a primary cell, the rate of its whole leg where the log gives no carrier's own."""
+    bandwidth_mhz: Floats
+    prb: Floats
+    mcs: Floats
+    rank: Floats
+    bler_percent: Floats
+    cqi: Floats
+    rsrp_dbm: Floats
+    rsrq_db: Floats
+    sinr_db: Floats
+    pci: Floats
+    arfcn: Floats
+
+    def take(self, rows: Rows | Flags | slice) -> Carrier:
+        return replace(self, **{name: getattr(self, name)[rows] for name in CARRIER_FIELDS})
 
 
 @dataclass(frozen=True)
@@ -44,6 +70,17 @@ class Log:
     neighbor_pci: Floats
     neighbor_rsrp_dbm: Floats
     neighbor_arfcn: Floats
+    rsrq_db: Floats
+    cqi: Floats
+    bandwidth_mhz: Floats
+    component_carriers: tuple[Carrier, ...] = ()
+    """NR first, then LTE. Empty for a log with one plain set of columns."""
+
+    def take(self, rows: Rows | Flags | slice) -> Log:
+        """The log of these samples alone."""
+        carriers = tuple(carrier.take(rows) for carrier in self.component_carriers)
+        arrays = {name: getattr(self, name)[rows] for name in FIELDS}
+        return Log(**arrays, component_carriers=carriers)
 
     def clock(self, row: int | np.integer) -> datetime:
         """The time of a sample, on the log's own clock."""
@@ -98,7 +135,9 @@ class Log:
         return changed
 
 
-FIELDS = tuple(field.name for field in fields(Log))
+FIELDS = tuple(field.name for field in fields(Log) if field.name != "component_carriers")
+CARRIER_FIELDS = tuple(field.name for field in fields(Carrier))[2:]
+"""Like FIELDS, the names of the arrays."""
 
 
 def make_log(**columns: Floats) -> Log:
@@ -107,7 +146,7 @@ def make_log(**columns: Floats) -> Log:
     blank = np.full(samples, np.nan)
     blanks = np.full(columns.get("neighbor_pci", blank[:, None]).shape, np.nan)
     absent = {name: blanks if name.startswith("neighbor") else blank for name in FIELDS}
-    return Log(**absent | columns)
+    return Log(**absent | columns, component_carriers=())
 
 
 def clock(time_s: float) -> datetime:

@@ -1,7 +1,7 @@
 """Cells, their handover settings, and which cell a PCI means at a place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from math import acos, cos, isnan, nan
 from typing import Any
 
@@ -16,6 +16,8 @@ REACH_M = 15_000
 SAME_MAST_M = 30
 MAX_PCI_USERS = 10_000
 
+_PLACE_FIELDS = "site", "longitude", "latitude"
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -28,6 +30,9 @@ class Cell:
     downtilt_deg: float = nan
     vertical_beamwidth_deg: float = nan
     arfcn: float = nan
+    power_dbm: float = nan
+    """The total power, or else that of the reference signal. Only differences carry meaning."""
+    horizontal_beamwidth_deg: float = nan
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Settings:
     a5_serving_dbm: float = nan
     pdcch_symbols: float = nan
     neighbors: frozenset[int] | None = None
+    time_to_trigger_ms: float = nan
 
     @property
     def a3_margin_db(self) -> float:
@@ -118,7 +124,7 @@ def _agreed(cells: Sequence[Cell]) -> Cell:
     """A mast may give its cells on all bands one PCI. Only what they share is then known."""
     if len(cells) == 1:
         return cells[0]
-    names = "height_m", "azimuth_deg", "downtilt_deg", "vertical_beamwidth_deg", "arfcn"
+    names = [field.name for field in fields(Cell) if field.name not in _PLACE_FIELDS]
     differing: dict[str, Any] = {
         name: nan for name in names if len({getattr(cell, name) for cell in cells}) > 1
     }

@@ -7,14 +7,15 @@ not for long, and never from before a change of cell.
 import numpy as np
 
 from cellsleuth.drive.log import Flags, Floats, Rows
-from cellsleuth.readers.samples import Columns, rate_column
+from cellsleuth.readers.carriers import Columns
+from cellsleuth.readers.samples import rate_column
 
 HOLD_S = 3
 
 _STEPS_S = np.array([0.5, 1, 2, 3, 4, 5, 10, 15, 30, 60])
 _IDENTITIES = "pci", "cell_id", "arfcn", "generation", "lte_pci", "lte_arfcn"
 _PLACE = "longitude", "latitude", "speed_kmh"
-_NEVER_HELD = "throughput_mbps", "paused"
+_NEVER_HELD = "_mbps", "paused"
 
 
 def resample(time_s: Floats, columns: Columns) -> tuple[Floats, Columns]:
@@ -25,13 +26,14 @@ def resample(time_s: Floats, columns: Columns) -> tuple[Floats, Columns]:
     sampled = {}
     for name, values in columns.items():
         stay = stays["lte_" if name.startswith("lte_") else ""]
-        if name in ("carrier_mbps", "part_mbps"):
+        field = name.partition(" ")[0]
+        if name == "part_mbps":
             sampled[name] = np.column_stack([grid.mean(one, None) for one in values.T])
         elif name.startswith("neighbor"):
             sampled[name] = grid.neighbors(values, heard, stay)
-        elif name in _NEVER_HELD:
+        elif field.endswith(_NEVER_HELD):
             sampled[name] = grid.mean(values, None)
-        elif name in _IDENTITIES or name in _PLACE:
+        elif field in _IDENTITIES or name in _PLACE:
             sampled[name] = grid.last(values, stay if "arfcn" in name else None)
         else:
             mean = grid.mean(values, stay)

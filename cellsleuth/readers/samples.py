@@ -1,6 +1,7 @@
 """A drive table's measurements and events, row by row, as the table has them."""
 
 import re
+from dataclasses import replace
 from math import nan
 
 import numpy as np
@@ -9,16 +10,14 @@ from cellsleuth.drive.earth import blank_null_island
 from cellsleuth.drive.log import FIELDS, Floats, Log, make_log
 from cellsleuth.drive.scenario import Event
 from cellsleuth.errors import InputError
-from cellsleuth.readers.tables.columns import DATA, RATE_FIELDS, Column
+from cellsleuth.readers.carriers import RADIO_FIELDS, Columns, component_carriers, read_carriers
+from cellsleuth.readers.tables.columns import DATA, RATE_FIELDS
 from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.values import MISSING
 
-Columns = dict[str, Floats]
-"""By the field names of columns.toml. A field that the table lacks is absent."""
-
 _NEIGHBOR_FIELDS = "neighbor_pci", "neighbor_rsrp_dbm", "neighbor_arfcn"
-_LTE_FIELDS = [name for name in DATA["names"] if name.startswith("lte_")]
-_NUMERIC_FIELDS = [name for name in FIELDS if name not in _NEIGHBOR_FIELDS] + _LTE_FIELDS
+_LTE_FIELDS = [f"lte_{name}" for name in RADIO_FIELDS]
+_NUMERIC_FIELDS = [name for name in FIELDS if name not in (*_NEIGHBOR_FIELDS, *RADIO_FIELDS)]
 _IDLE_STATES = "i", "idle", "v"
 
 
@@ -43,16 +42,15 @@ def read_columns(table: Table) -> Columns:
     if table.find("pci") or table.find("lte_pci"):
         present.discard("cell_id")
     columns = {name: table.numbers(name) for name in _NUMERIC_FIELDS if name in present}
+    columns |= read_carriers(table)
     if "longitude" in columns and "latitude" in columns:
         blank_null_island(columns["longitude"], columns["latitude"])
     if ranks := sorted(table.ranks("neighbor_pci") | table.ranks("neighbor_rsrp_dbm")):
         for name in _NEIGHBOR_FIELDS if "neighbor_arfcn" in present else _NEIGHBOR_FIELDS[:2]:
             columns[name] = np.column_stack([table.numbers(name, rank) for rank in ranks])
-    if carriers := table.filled("carrier_mbps"):
-        columns["carrier_mbps"] = np.column_stack([table.column_numbers(c) for c in carriers])
     if np.isnan(columns.get("throughput_mbps", nan)).all():
         columns.pop("throughput_mbps", None)
-        columns["part_mbps"] = _parts_mbps(table, carriers)
+        columns["part_mbps"] = _parts_mbps(table)
     for name, field, parse in (
         ("generation", "technology", _generation),
         ("paused", "state", _idle),
@@ -72,12 +70,12 @@ def rate_column(columns: Columns) -> Floats:
     return columns["throughput_mbps" if "throughput_mbps" in columns else "part_mbps"]
 
 
-def _parts_mbps(table: Table, carriers: list[Column]) -> Floats:
+def _parts_mbps(table: Table) -> Floats:
     """The columns that add up to the phone's throughput, in a log that has no total."""
     parts = []
-    for leg, is_lte in (("nr_mbps", False), ("eutra_mbps", True)):
-        own = [c for c in carriers if c.header.casefold().startswith("lte") == is_lte]
-        parts += [column] if (column := table.find(leg)) else own
+    for leg, carrier in (("nr_mbps", "carrier_mbps"), ("eutra_mbps", "lte_carrier_mbps")):
+        found = (table.find(carrier, index) for index in sorted(table.ranks(carrier)))
+        parts += [column] if (column := table.find(leg)) else list(filter(None, found))
         table.used.pop(leg, None)
     values = np.column_stack([table.column_numbers(part) for part in parts] or [np.array([nan])])
     if np.isnan(values).all():
@@ -91,14 +89,18 @@ def as_log(time_s: Floats, columns: Columns) -> Log:
     values = dict(columns)
     if "part_mbps" in values:
         values["throughput_mbps"] = _total(values["part_mbps"])
-    if (carriers := values.get("carrier_mbps")) is not None and carriers.shape[1] > 1:
+    rates = [rate for name, rate in columns.items() if "carrier_mbps" in name]
+    if len(rates) > 1:
+        carriers = np.column_stack(rates)
         # A carrier that idles along with a trickle is not counted.
         total = _total(carriers)
         active = np.sum(carriers > 0.05 * total[:, None], axis=1)
         values["carriers"] = np.where(np.isnan(total), nan, active)
+    blank = np.full(time_s.size, nan)
     if any(name in values for name in _LTE_FIELDS):
-        _merge_lte(values, np.full(time_s.size, nan))
-    return make_log(time_s=time_s, **{name: values[name] for name in FIELDS if name in values})
+        _merge_lte(values, blank)
+    log = make_log(time_s=time_s, **{name: values[name] for name in FIELDS if name in values})
+    return replace(log, component_carriers=component_carriers(columns, blank))
 
 
 def read_events(table: Table, time_s: Floats) -> list[Event] | None:

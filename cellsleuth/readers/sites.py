@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cellsleuth.drive.earth import blank_null_island
-from cellsleuth.drive.log import Floats
+from cellsleuth.drive.log import Floats, known
 from cellsleuth.drive.network import Cell, Settings
 from cellsleuth.errors import InputError
 from cellsleuth.readers.antennas import DEFAULT_TILT_CODE, AntennaCodes
@@ -16,8 +16,13 @@ from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.values import MISSING
 
 CELL_FIELDS = "longitude", "height_m", "azimuth_deg"
-SETTING_FIELDS = "a3_offset_db", "a2_threshold_dbm", "a5_serving_dbm", "pdcch_symbols", "neighbors"
+SETTING_FIELDS = (
+    *("a3_offset_db", "time_to_trigger_ms", "a2_threshold_dbm", "a5_serving_dbm"),
+    *("pdcch_symbols", "neighbors"),
+)
 
+_WATTS = "w", "watt", "watts", "mw"
+_DURATION = re.compile(r"(?:ms)?(\d+(?:[.,]\d+)?)[ _]?(?:ms)?", re.I)
 _NUMERIC_ID = re.compile(r"(\d{1,3}(?:[.,'\s]\d{3})+|\d+)(?:[.,]00?)?")
 
 
@@ -41,8 +46,9 @@ def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
     longitude, latitude = table.numbers("longitude"), table.numbers("latitude")
     blank_null_island(longitude, latitude)
     height, arfcn = table.numbers("height_m"), table.numbers("arfcn")
-    figures = map(_listed, (longitude, latitude, height, azimuth, tilt, beamwidth, arfcn))
-    return [Cell(*row) for row in _distinct_rows(table, *figures)]
+    figures = longitude, latitude, height, azimuth, tilt, beamwidth, arfcn
+    radiation = _power_dbm(table), table.numbers("horizontal_beamwidth_deg")
+    return [Cell(*row) for row in _distinct_rows(table, *map(_listed, figures + radiation))]
 
 
 def read_settings(table: Table) -> list[Settings]:
@@ -51,7 +57,34 @@ def read_settings(table: Table) -> list[Settings]:
     names = "arfcn", "a3_offset_db", "a3_hysteresis_db", "a2_threshold_dbm", "a5_serving_dbm"
     figures = [*map(table.numbers, names), table.parsed("pdcch_symbols", _symbols)]
     lists = map(_neighbors, table.texts("neighbors"))
-    return [Settings(*row) for row in _distinct_rows(table, *map(_listed, figures), lists)]
+    columns = *map(_listed, figures), lists, _listed(_time_to_trigger_ms(table))
+    return [Settings(*row) for row in _distinct_rows(table, *columns)]
+
+
+def _power_dbm(table: Table) -> Floats:
+    column, power = table.find("power_dbm"), table.numbers("power_dbm")
+    if column and column.unit in _WATTS:
+        return (30 + 10 * np.log10(np.where(power > 0, power, nan))).round(2)
+    stated = known(power)
+    # Radios are rated at round numbers of watts, and none sends more than 60 dBm.
+    if column and not column.unit and ((stated > 60).any() or not (stated % 10).any()):
+        del table.used["power_dbm"]
+        table.notes.append(
+            f'"{column.header}" is not read, as it could be in dBm or in watts. Add its unit.'
+        )
+        return np.full(power.size, nan)
+    return power
+
+
+def _time_to_trigger_ms(table: Table) -> Floats:
+    def parse(text: str) -> float:
+        match = _DURATION.fullmatch(text)
+        return float(match[1].replace(",", ".")) if match else nan
+
+    column = table.find("time_to_trigger_ms")
+    times_ms = table.parsed("time_to_trigger_ms", parse) * (table.scale(column) if column else 1)
+    # The shortest time above 0 is 40 ms (TS 38.331), so a smaller number is a vendor's code.
+    return np.where(((times_ms > 0) & (times_ms < 40)).any(), nan, times_ms)
 
 
 def _distinct_rows(table: Table, *columns: Iterable[object]) -> list[tuple[Any, ...]]:

@@ -13,7 +13,6 @@ from cellsleuth.diagnosis.chain import Chain, build_chain
 from cellsleuth.diagnosis.profiles.learn import Labelled
 from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.drive.drops import find_drops
-from cellsleuth.drive.log import FIELDS, Log
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.finetune.cases.varied import training_seed, varied_case
 from cellsleuth.readers.question import read_question
@@ -87,6 +86,6 @@ def _as_asked(scenario: Scenario, profile: Profile) -> Chain:
     last_low = int(np.flatnonzero(log.throughput_mbps < scenario.threshold_mbps)[-1])
     # The rows after a drop show whether another cell does better.
     end = max(min(last_low + 4, log.time_s.size), QUESTION_ROWS)
-    rows = {name: getattr(log, name)[end - QUESTION_ROWS : end] for name in FIELDS}
-    asked = read_question(as_question(replace(scenario, log=Log(**rows))))
+    rows = log.take(slice(end - QUESTION_ROWS, end))
+    asked = read_question(as_question(replace(scenario, log=rows)))
     return build_chain(asked, find_drops(asked)[0], profile)

@@ -12,12 +12,22 @@ from cellsleuth.errors import InputError
 
 DATA = tomllib.loads(files(__package__).joinpath("columns.toml").read_text(encoding="utf-8"))
 UNITS: dict[str, dict[str, float]] = DATA["units"]
-FIELDS = tuple(DATA["names"])
-RATE_FIELDS = "throughput_mbps", "nr_mbps", "eutra_mbps", "carrier_mbps"
+RATE_FIELDS = "throughput_mbps", "nr_mbps", "eutra_mbps", "carrier_mbps", "lte_carrier_mbps"
 
+
+def _names() -> dict[str, list[str]]:
+    names = {
+        leg + field: [f"{prefix}(?:{pattern})" for pattern in patterns]
+        for leg, prefix in (("", "{nr}"), ("lte_", "{lte}"))
+        for field, patterns in DATA["carrier_names"].items()
+    }
+    return names | {field: names.get(field, []) + more for field, more in DATA["names"].items()}
+
+
+FIELDS = tuple(_names())
 _PATTERNS = [
     (field, priority, re.compile(pattern.format(**DATA["prefixes"])))
-    for field, patterns in DATA["names"].items()
+    for field, patterns in _names().items()
     for priority, pattern in enumerate(patterns)
 ]
 _ANY_NAME = re.compile("|".join(pattern.pattern for *_, pattern in _PATTERNS))
@@ -34,7 +44,7 @@ class Column:
     header: str
     field: str
     rank: int
-    """Which neighbour the column describes, or 0."""
+    """Which neighbour or secondary cell the column describes, or 0."""
     unit: str
     priority: int
     """Of several columns for a field, the lowest is used."""
@@ -44,6 +54,14 @@ class Column:
     def quantity(self) -> str:
         """The field whose units and range apply."""
         return "throughput_mbps" if self.field in RATE_FIELDS else self.field.removeprefix("lte_")
+
+    @cached_property
+    def generation(self) -> int:
+        """5 or 4 if the header names NR or LTE, or else 0."""
+        words = _split(self.header)[0]
+        if self.field.startswith(("lte_", "eutra_")) or re.search(r"\b(lte|earfcn)\b", words):
+            return 4
+        return 5 if re.search(r"\b(5g|nr|nrarfcn|ssb?|g ?node ?b|gnb)\b", words) else 0
 
     @cached_property
     def described(self) -> str:
@@ -105,7 +123,7 @@ def _recognise(header: str) -> Column | None:
     for words, penalty in ((name, 0), (loose, _LOOSE)):
         for field, priority, pattern in _PATTERNS:
             if match := pattern.fullmatch(words):
-                rank = int(match[1]) if match.lastindex else 0
+                rank = int(match[match.lastindex]) if match.lastindex else 0
                 # Where a field has several units, a remark may be one that is not known.
                 stated = unit or (remarks if penalty and field in UNITS else "")
                 return Column(header, field, rank, stated, priority + penalty)

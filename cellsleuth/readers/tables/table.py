@@ -119,7 +119,7 @@ class Table:
         return self.column_numbers(column) if column else np.full(self.lines.size, nan)
 
     def column_numbers(self, column: Column) -> Floats:
-        scale, comma = self._scale(column), self._uses_comma(column)
+        scale, comma = self.scale(column), self._uses_comma(column)
         low, high = DATA["ranges"].get(column.quantity, (-1e9, 1e9))
         whole = column.field.endswith(("pci", "cell_id"))
 
@@ -136,8 +136,8 @@ class Table:
 
         return self._parsed(column, scaled)
 
-    def parsed(self, field: str, parse: Callable[[str], float]) -> Floats:
-        column = self.find(field)
+    def parsed(self, field: str, parse: Callable[[str], float], rank: int = 0) -> Floats:
+        column = self.find(field, rank)
         if column is None:
             return np.full(self.lines.size, nan)
         return self._parsed(column, lambda texts: list(map(parse, texts)))
@@ -203,7 +203,7 @@ class Table:
             )
         return parsed
 
-    def _scale(self, column: Column) -> float:
+    def scale(self, column: Column) -> float:
         factors = UNITS.get(column.quantity, {column.unit: 1})
         if column.unit in factors:
             return factors[column.unit]
