@@ -15,7 +15,13 @@ from string import ascii_uppercase
 
 import networkx as nx
 
-from cellsleuth.diagnosis.profiles.learner import Case, Step, likeliest_order, precedence, steps
+from cellsleuth.diagnosis.profiles.learner import (
+    Selection,
+    Step,
+    likeliest_order,
+    precedence,
+    steps,
+)
 from cellsleuth.report.steps import steps_svg, steps_table
 
 Route = tuple[str, ...]
@@ -36,7 +42,7 @@ def sequences(graph: nx.Graph[str], start: str, end: str) -> Routes:
     return frozenset((start, *middle, end) for middle in middles)
 
 
-def case(graph: nx.Graph[str], candidates: Routes, selected: Routes) -> Case[Route]:
+def case(graph: nx.Graph[str], candidates: Routes, selected: Routes) -> Selection[Route]:
     def keep(name: str, routes: Routes) -> Routes:
         lengths = {len(route) for route in routes} or {0}
         tests = {
@@ -48,10 +54,10 @@ def case(graph: nx.Graph[str], candidates: Routes, selected: Routes) -> Case[Rou
         }
         return frozenset(filter(tests[name], routes))
 
-    return Case(candidates, selected, keep)
+    return Selection(candidates, selected, keep)
 
 
-def practice(graph: nx.Graph[str], start: str, end: str) -> list[Case[Route]]:
+def practice(graph: nx.Graph[str], start: str, end: str) -> list[Selection[Route]]:
     """What an operator selected, and from what, on three occasions."""
     everything = sequences(graph, start, end)
     walks = frozenset(route for route in everything if nx.is_path(graph, route))
@@ -67,7 +73,7 @@ def learned_chain() -> list[str]:
     return likeliest_order(relevant, precedence(cases, relevant))
 
 
-def task(graph: nx.Graph[str], intent: str) -> Case[Route]:
+def task(graph: nx.Graph[str], intent: str) -> Selection[Route]:
     """The intent's nodes fill the placeholders. The right answer comes from networkx alone."""
     nodes = re.fullmatch(r"from (\w) to (\w)(?: through (\w))?", intent)
     if not nodes:

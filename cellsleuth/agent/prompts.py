@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cellsleuth.causes.catalogue import Cause
-from cellsleuth.causes.declare import Result, Unknown
+from cellsleuth.causes.cause import Cause
+from cellsleuth.causes.measurement import Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.tools.registry import check_schema
 
@@ -37,7 +37,7 @@ def symptom(drop: Drop, threshold_mbps: float) -> str:
 def tool_schemas(candidates: Sequence[Cause]) -> list[dict[str, Any]]:
     """The candidates' tools in the chain's order, each described with the cause that it checks."""
     return [
-        check_schema(cause, f"Checks {cause.code} {cause.name}. {cause.tool.description}")
+        check_schema(cause, f"Checks {cause.code} {cause.name}. {cause.description}")
         for cause in candidates
     ]
 

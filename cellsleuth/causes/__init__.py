@@ -1,1 +1,1 @@
-"""The catalogue of causes, their causal graph, and the constraint chain that decides."""
+"""One file for each cause: its check, limits, wording, causal path and fix."""

@@ -1,38 +1,44 @@
-"""The limits that tools compare with. Their values come from a profile."""
+"""The limits that checks compare with. A cause declares its own, and a profile sets them."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, eq=False)
+class Phrasing:
+    """How a limit is stated in words."""
+
+    units: Mapping[str, float]
+    """The factor from each unit to the limit's own."""
+    intent: str = ""
+    """A pattern that a clause of an intent must hold, beside a number with one of the units."""
+    option: str = ""
+    """A pattern that captures the number and its unit in a question's option."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    name: str
+    default: float
+    learned: tuple[float, float] | None = None
+    """The range in which learning may move it, from where its cause holds most to least."""
+    phrasing: Phrasing | None = None
 
 
 @dataclass(frozen=True)
 class Limits:
-    max_distance_m: float
-    max_speed_kmh: float
-    min_prb: float
-    frequent_handovers: float
-    handover_window_s: float
-    mod30_gap_db: float
-    overlap_gap_db: float
-    above_beam_deg: float
-    better_neighbor_gap_db: float
-    better_neighbor_gain: float
-    lasting_share: float
-    weak_rsrp_dbm: float
-    low_sinr_db: float
-    fade_db: float
-    stronger_db: float
-    min_a3_margin_db: float
-    max_a3_margin_db: float
-    max_cce_failure: float
-    min_grant_share: float
+    values: Mapping[str, float]
     stated: frozenset[str] = frozenset()
-    """The limits that a question or an intent set. The log's own good samples do not move those."""
+    """Those that a question or an intent set. The log's own good samples do not move them."""
 
-    def fixing(self, name: str, value: float) -> Limits:
-        """With one limit stated."""
-        changed: dict[str, Any] = {name: value, "stated": self.stated | {name}}
-        return replace(self, **changed)
+    def __getitem__(self, limit: Limit) -> float:
+        return self.values[limit.name]
 
-    @property
-    def values(self) -> dict[str, float]:
-        return {name: value for name, value in vars(self).items() if name != "stated"}
+    def is_stated(self, limit: Limit) -> bool:
+        return limit.name in self.stated
+
+    def changed(self, values: Mapping[str, float]) -> Limits:
+        return Limits({**self.values, **values}, self.stated)
+
+    def stating(self, values: Mapping[str, float]) -> Limits:
+        return Limits({**self.values, **values}, self.stated.union(values))

@@ -114,7 +114,7 @@ def _diagnose(scenario: Scenario, profile: Profile, arguments: Namespace) -> Dia
     from cellsleuth.report.terminal import check_line
 
     def show(check: Check) -> None:
-        if not check.cause.tool.lacks(scenario):
+        if not check.cause.lacks(scenario):
             print(check_line(check), file=sys.stderr)
 
     def bar(chains: Sequence[Chain]) -> Iterable[Chain]:

@@ -1,19 +1,20 @@
 """The constraint chain: one check for each cause, in order. The first that holds is the verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from math import inf
 from typing import Literal
 
-from cellsleuth.causes.catalogue import UNDETERMINED, Cause
-from cellsleuth.causes.declare import Measurement, Result, Unknown
-from cellsleuth.causes.fixes import Fix, Found
+from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
+from cellsleuth.causes.cause import Cause, Fix, Found
+from cellsleuth.causes.evidence.neighbors import same_residue
 from cellsleuth.causes.limits import Limits
-from cellsleuth.causes.neighbors import same_residue
+from cellsleuth.causes.measurement import Measurement, Result, Unknown
+from cellsleuth.diagnosis.graph import contradiction
 from cellsleuth.diagnosis.options import Choice, match_options, stated_limits
 from cellsleuth.diagnosis.posterior import Posterior, Walk
-from cellsleuth.diagnosis.profiles.learner import Case
+from cellsleuth.diagnosis.profiles.learner import Selection
 from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import typical
@@ -23,6 +24,7 @@ Status = Literal["holds", "ruled_out", "unknown"]
 
 # What could not be checked is a better guess than a clear miss, and a worse one than a near miss.
 _UNKNOWN_SHORTFALL = 1
+_CLEAR_MISS = 1.5
 _CLOSE_CALL = 0.25
 
 
@@ -81,8 +83,20 @@ class Chain:
     choices: tuple[Choice, ...]
     posterior: Posterior
 
-    def check(self, cause: Cause) -> Check:
-        return Check(cause, cause.tool(self.scenario, self.drop, self.limits))
+    def check(self, cause: Cause, **arguments: object) -> Check:
+        """`arguments` are the check's own, such as another cell's PCI."""
+        context = self.scenario, self.drop, self.limits
+        result = cause.lacks(self.scenario) or cause.check(*context, **arguments)
+        return Check(cause, self._traced(cause, result))
+
+    def _traced(self, cause: Cause, result: Result) -> Result:
+        """A limit counts as crossed only where the cause's path reaches the throughput."""
+        if isinstance(result, Unknown) or not result.crossed:
+            return result
+        if reason := contradiction(cause, Found(self.scenario, self.drop, self.limits, result)):
+            finding = f"{result.finding}, but {reason}"
+            return replace(result, crossed=False, finding=finding, shortfall=_CLEAR_MISS)
+        return result
 
     def label(self, cause: Cause) -> str | None:
         """The question's label for a cause, if it is on offer. The most specific option wins."""
@@ -95,12 +109,12 @@ class Chain:
 
     def candidates(self) -> tuple[Cause, ...]:
         """The causes on offer whose data is present."""
-        return tuple(c for c in self.causes if self.label(c) and not c.tool.lacks(self.scenario))
+        return tuple(c for c in self.causes if self.label(c) and not c.lacks(self.scenario))
 
     def verdict(self, checks: Sequence[Check]) -> Cause | None:
         return next((c.cause for c in checks if c.status == "holds" and self.label(c.cause)), None)
 
-    def as_case(self, checks: Sequence[Check], cause: str) -> Case[str]:
+    def as_case(self, checks: Sequence[Check], cause: str) -> Selection[str]:
         return _case(self._offered, _holding(checks), cause)
 
     @cached_property
@@ -127,7 +141,7 @@ class Chain:
         result = next((check.result for check in checks if check.cause is cause), None)
         if cause is None or not isinstance(result, Measurement):
             return None
-        return cause.remedy(Found(self.scenario, self.drop, self.limits, result))
+        return cause.fix(Found(self.scenario, self.drop, self.limits, result))
 
     def contributing(self, checks: Sequence[Check]) -> tuple[str, ...]:
         """The other causes that hold, and PCI collisions that can add to a poor SINR."""
@@ -139,6 +153,7 @@ class Chain:
             on_lte = typical(self.scenario.log.generation[self.drop.rows]) == 4
             for modulus in (3,) if on_lte else (3, 4):
                 result = same_residue(self.scenario, self.drop, self.limits, modulus)
+                result = self._traced(BY_NAME["pci_mod30_conflict"], result)
                 if isinstance(result, Measurement) and result.crossed:
                     names.append(f"pci_mod{modulus}_collision")
         return tuple(names)
@@ -164,13 +179,13 @@ def _holding(checks: Sequence[Check]) -> frozenset[str]:
     return frozenset(check.cause.name for check in checks if check.status == "holds")
 
 
-def _case(offered: frozenset[str], holding: frozenset[str], cause: str) -> Case[str]:
+def _case(offered: frozenset[str], holding: frozenset[str], cause: str) -> Selection[str]:
     """A check that holds keeps its cause alone, and any other takes its cause away."""
 
     def keep(name: str, left: frozenset[str]) -> frozenset[str]:
         return frozenset({name}) if name in holding and name in left else left - {name}
 
-    return Case(offered, frozenset({cause}), keep)
+    return Selection(offered, frozenset({cause}), keep)
 
 
 @lru_cache(maxsize=1024)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from cellsleuth.causes.catalogue import BY_NAME, Cause
-from cellsleuth.causes.contrast import Factor
-from cellsleuth.causes.declare import Unknown
-from cellsleuth.causes.fixes import Fix
+from cellsleuth.causes.catalogue import BY_NAME
+from cellsleuth.causes.cause import Cause, Fix
+from cellsleuth.causes.evidence.contrast import Factor
+from cellsleuth.causes.measurement import Unknown
 from cellsleuth.diagnosis.chain import Belief, Chain, Check
 from cellsleuth.diagnosis.graph import causal_path
 from cellsleuth.drive.units import rate
@@ -30,7 +30,7 @@ def explain(
                 lines[-1] += f" Left: {codes or 'none'}."
     lines += [f"- {line}" for line in _unknowns(checks)]
     if cause:
-        lines.append(f"Root cause: {' -> '.join(causal_path(cause.title))}.")
+        lines.append(f"Root cause: {' -> '.join(causal_path(cause))}.")
     elif label:
         lines.append(f"The cause is undetermined: no option holds. The nearest is {label}.")
     else:

@@ -1,37 +1,44 @@
-"""The causal graph: a setting or condition, its radio effects, and the throughput."""
+"""The causal graph: a setting or condition, its radio effects, and the throughput.
+
+It is the union of the causes' paths. Each edge belongs to one cause, and carries its link.
+"""
 
 from functools import cache
+from itertools import pairwise
 
 import networkx as nx
 
 from cellsleuth.causes.catalogue import CAUSES
+from cellsleuth.causes.cause import Cause, Found, Link
 
 SYMPTOM = "low throughput"
 
-_EFFECTS = (
-    ("phone outside the main lobe", "low RSRP"),
-    ("high path loss", "low RSRP"),
-    ("low RSRP", "low SINR"),
-    ("co-channel interference", "low SINR"),
-    ("colliding reference signals", "poor channel estimates"),
-    ("Doppler spread", "poor channel estimates"),
-    ("low SINR", "lower MCS and rank"),
-    ("poor channel estimates", "lower MCS and rank"),
-    ("phone on the weaker link", "lower MCS and rank"),
-    ("lower MCS and rank", SYMPTOM),
-    ("phone stuck on the weaker cell", "co-channel interference"),
-    ("narrower carrier", SYMPTOM),
-    ("fewer grants", SYMPTOM),
-    ("interruptions", SYMPTOM),
-    ("small share of the carrier", SYMPTOM),
-)
+
+@cache
+def causal_graph() -> nx.MultiDiGraph[str]:
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    for cause in CAUSES:
+        for earlier, link in pairwise((Link(cause.title), *cause.path, Link(SYMPTOM))):
+            graph.add_edge(earlier.effect, link.effect, cause.name, link=link)
+    return graph
 
 
-def causal_graph() -> nx.DiGraph[str]:
-    return nx.DiGraph([*((cause.title, cause.effect) for cause in CAUSES), *_EFFECTS])
+def causal_path(cause: Cause) -> tuple[str, ...]:
+    return cause.title, *(link.effect for link in _links(cause))
+
+
+def contradiction(cause: Cause, found: Found) -> str | None:
+    """What speaks against the first broken link between a cause and the symptom."""
+    reasons = (against(found) for link in _links(cause) for against in link.contradictions)
+    return next(filter(None, reasons), None)
 
 
 @cache
-def causal_path(title: str) -> tuple[str, ...]:
-    """From the cause with this title to the symptom."""
-    return tuple(nx.shortest_path(causal_graph(), title, SYMPTOM))
+def _links(cause: Cause) -> tuple[Link, ...]:
+    graph, node, links = causal_graph(), cause.title, list[Link]()
+    while node != SYMPTOM:
+        links += [
+            edges[cause.name]["link"] for edges in graph[node].values() if cause.name in edges
+        ]
+        node = links[-1].effect
+    return tuple(links)

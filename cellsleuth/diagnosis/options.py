@@ -1,27 +1,15 @@
 """Matches a question's options to causes by their wording, and reads the limits that they state."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
-from cellsleuth.causes.catalogue import CAUSES
+from cellsleuth.causes.catalogue import BY_NAME, CAUSES
 from cellsleuth.causes.limits import Limits
 from cellsleuth.drive.scenario import Option
-from cellsleuth.readers.tables.columns import UNITS
-from cellsleuth.readers.tables.values import QUANTITY, stated_number
+from cellsleuth.readers.tables.values import stated_number
 
 _LONGEST_OPTION = 500
-LENGTHS = {"km": 1000, "kilomet": 1000, "miles": 1609.344, "met": 1, "m": 1}
-_SPEEDS = UNITS["speed_kmh"]
-
-# For a cause: the limit that its option may state, a pattern for the number, and unit factors.
-_STATED: dict[str, tuple[str, str, dict[str, float]]] = {
-    "overshooting": ("max_distance_m", rf"{QUANTITY} ?({'|'.join(LENGTHS)})", LENGTHS),
-    "high_speed": ("max_speed_kmh", rf"{QUANTITY} ?({'|'.join(_SPEEDS)})", _SPEEDS),
-    "low_prb": ("min_prb", rf"{QUANTITY}(?![\d.,]* ?(?:%|mb|g\b))()", {"": 1}),
-    "frequent_handovers": ("frequent_handovers", r"(\d{1,3})() or more", {"": 1}),
-}
 
 
 @dataclass(frozen=True)
@@ -58,14 +46,14 @@ def choice_named(answer: str, choices: tuple[Choice, ...]) -> Choice | None:
 
 
 def stated_limits(choices: tuple[Choice, ...], limits: Limits) -> Limits:
-    stated: dict[str, Any] = {
+    stated = {
         limit: value
         for choice in choices
         for limit, value in _meaning(choice.text[:_LONGEST_OPTION])[1]
         # The operator's intent outranks the question.
         if limit not in limits.stated
     }
-    return replace(limits, stated=limits.stated.union(stated), **stated) if stated else limits
+    return limits.stating(stated) if stated else limits
 
 
 @lru_cache(maxsize=1024)
@@ -73,11 +61,11 @@ def _meaning(option: str) -> tuple[tuple[str, ...], tuple[tuple[str, float], ...
     """The causes that an option's text stands for, and the limits that it states for them."""
     text, stated = plain(option), []
     causes = causes_in(text)
-    for name in _STATED.keys() & causes:
-        limit, pattern, factors = _STATED[name]
-        match = re.search(pattern, text)
-        if match and (value := stated_number(match[1]) * factors[match[2]]) > 0:
-            stated.append((limit, round(value, 6)))
+    for limit in (limit for name in causes for limit in BY_NAME[name].limits):
+        phrasing = limit.phrasing
+        if phrasing and phrasing.option and (match := re.search(phrasing.option, text)):
+            value = stated_number(match[1]) * phrasing.units.get(match[2], 1)
+            stated += [(limit.name, round(value, 6))] if value > 0 else []
     return causes, tuple(stated)
 
 
@@ -92,4 +80,4 @@ def _or_more(count: re.Match[str]) -> str:
 
 
 def causes_in(text: str) -> tuple[str, ...]:
-    return tuple(cause.name for cause in CAUSES if re.search(cause.wording, text))
+    return tuple(cause.name for cause in CAUSES if re.search(cause.phrases, text))

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from cellsleuth.causes.catalogue import UNDETERMINED
-from cellsleuth.causes.declare import Result, Unknown
+from cellsleuth.causes.measurement import Result, Unknown
 from cellsleuth.drive.log import Floats
 
 OUTCOMES = "holds", "holds narrowly", "near miss", "clear miss"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from cellsleuth.causes.contrast import Factor
-from cellsleuth.causes.fixes import Fix
+from cellsleuth.causes.cause import Fix
+from cellsleuth.causes.evidence.contrast import Factor
 from cellsleuth.diagnosis.chain import Belief, Check
 from cellsleuth.drive.drops import Drop, Pause
 from cellsleuth.drive.scenario import Source

@@ -1,7 +1,7 @@
 """The chain's own verdict: all of `rules` mode, and the last step of the agent."""
 
 from cellsleuth.causes.catalogue import UNDETERMINED
-from cellsleuth.causes.contrast import factors
+from cellsleuth.causes.evidence.contrast import factors
 from cellsleuth.diagnosis.chain import Chain
 from cellsleuth.diagnosis.explain import explain
 from cellsleuth.diagnosis.result import Checks, OnCheck, Verdict

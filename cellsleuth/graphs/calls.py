@@ -6,7 +6,7 @@ from langchain_core.messages import ToolCall, ToolMessage
 from pydantic import ValidationError
 
 from cellsleuth.agent.prompts import result_text
-from cellsleuth.causes.catalogue import Cause
+from cellsleuth.causes.cause import Cause
 from cellsleuth.diagnosis.chain import Chain, Check
 from cellsleuth.tools.registry import check_arguments
 
@@ -19,7 +19,7 @@ def run_call(
     def refusal(text: str) -> tuple[ToolMessage, None]:
         return ToolMessage(f"error: {text}", tool_call_id=call["id"], status="error"), None
 
-    causes = {cause.tool.name: cause for cause in candidates}
+    causes = {cause.tool: cause for cause in candidates}
     cause = causes.get(call["name"])
     if cause is None:
         return refusal(f"there is no such tool. The tools are {', '.join(causes)}.")
@@ -31,7 +31,7 @@ def run_call(
     check = chain.check(cause)
     result = check.result
     if given := arguments.model_dump(exclude_defaults=True):
-        result = cause.tool(chain.scenario, chain.drop, chain.limits, **given)
+        result = chain.check(cause, **given).result
     # A measurement of some other cell is no evidence for or against the cause.
     counted = check if result == check.result else None
     return ToolMessage(result_text(result), tool_call_id=call["id"]), counted

@@ -19,7 +19,8 @@ from langsmith import tracing_context
 from cellsleuth.agent import prompts
 from cellsleuth.agent.models import Model
 from cellsleuth.agent.replies import spoken, with_tool_calls
-from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, Cause
+from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
+from cellsleuth.causes.cause import Cause
 from cellsleuth.diagnosis.chain import Chain, Check
 from cellsleuth.diagnosis.result import OnCheck, Verdict
 from cellsleuth.diagnosis.rules import decide
@@ -143,7 +144,7 @@ def tools(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
 
 def verify(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
     candidates, text = runtime.context.candidates, state.messages[-1].text
-    shown = [state.messages[1].text, *(cause.tool.description for cause in candidates)]
+    shown = [state.messages[1].text, *(cause.description for cause in candidates)]
     shown += [message.text for message in state.messages if message.type == "tool"]
     return {
         "answers": [boxed_cause(text)],

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from cellsleuth.agent import prompts
 from cellsleuth.agent.boxes import last_box
-from cellsleuth.causes.catalogue import CAUSES, UNDETERMINED, Cause
+from cellsleuth.causes.catalogue import CAUSES, UNDETERMINED
+from cellsleuth.causes.cause import Cause
 from cellsleuth.diagnosis.result import Checks
 
 _ANSWERS = {word.casefold(): c.name for c in CAUSES for word in (c.code, c.name)} | {
@@ -39,8 +40,8 @@ def _against_verdict(answer: str | None, candidates: Sequence[Cause], checks: Ch
         return prompts.NO_BOX
     rivals = candidates[: candidates.index(cause)] if cause else candidates
     if cause and cause.name in checks and checks[cause.name].status != "holds":
-        return prompts.NOT_CROSSED.format(tool=cause.tool.name)
-    if not_run := [c.tool.name for c in (*rivals, cause) if c and c.name not in checks]:
+        return prompts.NOT_CROSSED.format(tool=cause.tool)
+    if not_run := [c.tool for c in (*rivals, cause) if c and c.name not in checks]:
         return prompts.NOT_RUN.format(tools=", ".join(not_run))
     if any(checks[rival.name].status == "holds" for rival in rivals):
         return prompts.OUTRANKED if cause else prompts.SOME_CROSSED

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from math import isnan
 
-from cellsleuth.causes.declare import Unknown
+from cellsleuth.causes.measurement import Unknown
 from cellsleuth.diagnosis.chain import Belief, Check
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.summary import ranked_losses
@@ -119,7 +119,7 @@ def _check(check: Check) -> dict[str, object]:
     return {
         "cause": check.cause.name,
         "status": check.status,
-        "tool": check.cause.tool.name,
+        "tool": check.cause.tool,
         "finding": check.finding,
         "evidence": evidence,
     }

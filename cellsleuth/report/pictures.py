@@ -4,7 +4,7 @@ from math import isnan
 
 import numpy as np
 
-from cellsleuth.causes.declare import Measurement
+from cellsleuth.causes.measurement import Measurement
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.drive.earth import distance_m
 from cellsleuth.drive.log import known
@@ -12,54 +12,27 @@ from cellsleuth.drive.scenario import Scenario
 from cellsleuth.radio.geometry import PHONE_HEIGHT_M
 from cellsleuth.report.drives import deciding_check
 
-Picture = dict[str, object]
-
-_BEAM = "above_beam_deg", "distance_m"
-_RIVALS = (
-    "neighbor_gain",
-    "overlap_gap_db",
-    "mod30_gap_db",
-    "unlisted_lead_db",
-    "late_margin_db",
-    "early_margin_db",
-)
-# The quantity, and the series that is drawn against its limit.
-_LEVELS = {
-    "speed_kmh": "speed_kmh",
-    "mean_prb": "prb",
-    "rsrp_dbm": "rsrp_dbm",
-    "sinr_db": "sinr_db",
-    "cce_failure": "cce_failure",
-}
-# The quantity, and the series whose changes it is about.
-_CHANGES = {
-    "handovers": "serving",
-    "handover_share": "serving",
-    "loss_share": "serving",
-    "leave_dbm": "arfcn",
-    "generation": "generation",
-}
+Drawing = dict[str, object]
 
 
-def picture(scenario: Scenario, verdict: Verdict) -> Picture:
+def picture(scenario: Scenario, verdict: Verdict) -> Drawing:
     check = deciding_check(verdict)
-    if check and isinstance(found := check.result, Measurement):
-        quantity = "handovers" if "handovers" in found.details else found.quantity
-        if quantity in _BEAM and (beam := _beam(scenario, verdict, found)):
+    if check and (wanted := check.cause.picture) and isinstance(found := check.result, Measurement):
+        if wanted.kind == "beam" and (beam := _beam(scenario, verdict, found)):
             return beam
-        if quantity in (*_RIVALS, *_BEAM) and "rsrp_dbm" in scenario.recorded:
+        if wanted.kind in ("beam", "rivals") and "rsrp_dbm" in scenario.recorded:
             return {"kind": "rivals", "pci": verdict.drop.pci, "rival": found.details.get("pci")}
-        if quantity in _LEVELS:
-            return {"kind": "level", "series": _LEVELS[quantity], "limit": found.limit}
-        if _CHANGES.get(quantity) in scenario.recorded:
-            return {"kind": "changes", "series": _CHANGES[quantity]}
-        if quantity == "grant_share":
+        if wanted.kind == "changes" and wanted.series in scenario.recorded:
+            return {"kind": "changes", "series": wanted.series}
+        if wanted.kind == "level" and found.quantity == "grant_share":
             good = next(factor.good for factor in verdict.factors if factor.name == "grants")
             return {"kind": "level", "series": "grants", "limit": round(found.limit * good)}
+        if wanted.kind == "level" and not found.quantity.endswith("_share"):
+            return {"kind": "level", "series": wanted.series, "limit": found.limit}
     return {"kind": "level", "series": "throughput_mbps", "limit": None}
 
 
-def _beam(scenario: Scenario, verdict: Verdict, found: Measurement) -> Picture | None:
+def _beam(scenario: Scenario, verdict: Verdict, found: Measurement) -> Drawing | None:
     log, rows = scenario.log, verdict.drop.served_rows
     rows = rows[~np.isnan(log.longitude[rows] + log.latitude[rows])]
     cell = scenario.cell(found.details["pci"], rows[0]) if rows.size else None

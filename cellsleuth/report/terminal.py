@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import fill
 
 from cellsleuth.causes.catalogue import BY_NAME
-from cellsleuth.causes.declare import Unknown
+from cellsleuth.causes.measurement import Unknown
 from cellsleuth.diagnosis.chain import Check
 from cellsleuth.diagnosis.explain import changed_factors, confidence, sentence
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
@@ -23,7 +23,7 @@ DECIDED = {
 
 
 def check_line(check: Check) -> str:
-    return f"  {check.cause.tool.name:<24}{check.status.replace('_', ' ')}"
+    return f"  {check.cause.tool:<24}{check.status.replace('_', ' ')}"
 
 
 def as_text(diagnoses: Sequence[Diagnosis], explain: bool = False) -> str:

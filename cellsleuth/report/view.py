@@ -106,7 +106,7 @@ def _drop(drive: Drive, verdict: Verdict) -> Json:
         if verdict.belief and cause
         else "",
         "evidence": evidence(verdict) if cause or not verdict.checks else "No check holds.",
-        "path": causal_path(cause.title) if cause else (),
+        "path": causal_path(cause) if cause else (),
         "fix": verdict.fix and verdict.fix.action,
         "contributing": [title(name) for name in verdict.contributing],
         "factors": [

@@ -8,7 +8,8 @@ from functools import partial
 
 from tqdm import tqdm
 
-from cellsleuth.causes.catalogue import BY_NAME, Cause
+from cellsleuth.causes.catalogue import BY_NAME
+from cellsleuth.causes.cause import Cause
 from cellsleuth.errors import InputError
 
 CONNECT_S = 10

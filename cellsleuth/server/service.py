@@ -123,7 +123,7 @@ def _diagnosed(analysis: Analysis, tell: Callable[[Progress], None]) -> Diagnosi
             yield chain
 
     def checked(check: Check) -> None:
-        if not check.cause.tool.lacks(analysis.scenario):
-            tell(now.model_copy(update={"tool": check.cause.tool.name, "status": check.status}))
+        if not check.cause.lacks(analysis.scenario):
+            tell(now.model_copy(update={"tool": check.cause.tool, "status": check.status}))
 
     return analysis.diagnose(checked, counted)

@@ -7,26 +7,7 @@ from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.readers.antennas import DEFAULT_TILT_CODE, AntennaCodes
 
-_OPTIONS = """\
-C1: Excessive downtilt leaves the far end of the serving cell uncovered.
-C2: Overshooting: the serving cell is more than 1 km away.
-C3: A neighbour would give higher throughput.
-C4: Overlapping coverage from a co-channel cell on another site.
-C5: Frequent handovers interrupt the download.
-C6: A strong neighbour shares the serving cell's PCI mod 30.
-C7: The vehicle drives faster than 40 km/h.
-C8: Fewer than 160 PRBs are scheduled on average.
-C9: Weak coverage.
-C10: A missing neighbour relation.
-C11: The intra-frequency handover threshold is too high.
-C12: The intra-frequency handover threshold is too low.
-C13: The inter-frequency threshold is set badly.
-C14: The PDCCH is congested.
-C15: The server or the transport link supplies too little data.
-C16: External interference.
-C17: Fallback to an older technology.
-C18: Connection loss.
-C19: A handover interruption.""".splitlines()
+_OPTIONS = [f"{cause.code}: {cause.option}" for cause in CAUSES]
 
 CLASSIC = tuple(cause.name for cause in CAUSES[:8])
 """The causes of a TeleLogs question, which need no configuration or signalling."""

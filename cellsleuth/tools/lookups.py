@@ -7,7 +7,7 @@ import numpy as np
 from dateutil.parser import parse
 from pydantic import Field
 
-from cellsleuth.causes.declare import Pci
+from cellsleuth.causes.measurement import Pci
 from cellsleuth.diagnosis.explain import changed_factors
 from cellsleuth.drive.log import EPOCH, Log, Rows, clock, known, typical
 from cellsleuth.errors import InputError

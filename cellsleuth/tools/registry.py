@@ -10,10 +10,10 @@ from functools import cache, cached_property, partial
 from inspect import signature
 from typing import Any
 
-from cachetools import cached
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from cellsleuth.causes.catalogue import CAUSES, Cause
+from cellsleuth.causes.catalogue import CAUSES
+from cellsleuth.causes.cause import Cause
 from cellsleuth.errors import InputError, first_problem
 from cellsleuth.tools import lookups, verdicts
 from cellsleuth.tools.analysis import Analysis, Answer, DropNumber
@@ -54,8 +54,8 @@ def _general(function: Callable[..., Answer]) -> Tool:
 
 
 def _checking(cause: Cause) -> Tool:
-    description = f"Checks for {cause.title}. {cause.tool.description}"
-    return Tool(cause.tool.name, description, partial(verdicts.measure, cause), cause)
+    description = f"Checks for {cause.title}. {cause.description}"
+    return Tool(cause.tool, description, partial(verdicts.measure, cause), cause)
 
 
 TOOLS = {tool.name: tool for tool in (*map(_general, _GENERAL), *map(_checking, CAUSES))}
@@ -86,14 +86,14 @@ def checked_arguments[Arguments: BaseModel](
         raise InputError(f"{first_problem(error)[:300]}. {name} takes {names}.") from None
 
 
-@cached({}, key=lambda cause: cause.tool.name)
+@cache
 def check_arguments(cause: Cause) -> type[BaseModel]:
     """Those of a cause's tool in the diagnose graph, where the drop is settled."""
-    return _arguments_of(cause.tool.name, cause.tool.function, supplied=3)
+    return _arguments_of(cause.tool, cause.check, supplied=3)
 
 
 def check_schema(cause: Cause, description: str) -> dict[str, Any]:
-    return _openai_schema(cause.tool.name, description, _json_schema(check_arguments(cause)))
+    return _openai_schema(cause.tool, description, _json_schema(check_arguments(cause)))
 
 
 def _arguments_of(name: str, function: Callable[..., object], supplied: int) -> type[BaseModel]:

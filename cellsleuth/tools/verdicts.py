@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from cellsleuth.causes.catalogue import BY_NAME, Cause
-from cellsleuth.causes.declare import Pci
+from cellsleuth.causes.catalogue import BY_NAME
+from cellsleuth.causes.cause import Cause
+from cellsleuth.causes.measurement import Pci
 from cellsleuth.diagnosis.chain import Check, build_chain
 from cellsleuth.diagnosis.explain import confidence, sentence
 from cellsleuth.diagnosis.result import Verdict
@@ -132,7 +133,7 @@ def measure(cause: Cause, analysis: Analysis, drop: int | None = None, **argumen
     """A cause's own tool. Only the chain's own check says anything of the verdict."""
     subject = analysis.subject(drop)
     chain, verdict = subject.chain, subject.verdict
-    check = Check(cause, cause.tool(chain.scenario, chain.drop, chain.limits, **arguments))
+    check = chain.check(cause, **arguments)
     data, pci = _checked(check), check.evidence.get("pci")
     if arguments.get("pci") not in (None, chain.drop.pci):
         text = sentence(check.finding if check.status != "unknown" else f"that {check.finding}")

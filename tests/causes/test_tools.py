@@ -1,7 +1,7 @@
 import pytest
 
 import cellsleuth
-from cellsleuth.causes.coverage import serving_distance
+from cellsleuth.causes.coverage.overshooting import serving_distance
 from cellsleuth.diagnosis.profiles.profile import default_profile
 from cellsleuth.drive.drops import find_drops
 from tests.support.questions import check, during, question, verdict

@@ -107,3 +107,14 @@ def test_a_broken_profile_is_refused(tmp_path, text, message):
     (profile := tmp_path / "profile.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         verdict(question(), profile=profile)
+
+
+def test_no_two_causes_share_a_code_a_name_a_tool_or_a_rank():
+    for field in ("code", "name", "tool", "rank"):
+        assert len({getattr(cause, field) for cause in CAUSES}) == len(CAUSES), field
+
+
+def test_a_cause_ranks_above_every_cause_that_it_explains():
+    titles = [cause.title for cause in default_profile().order]
+    for position, title in enumerate(titles):
+        assert not nx.descendants(causal_graph(), title).intersection(titles[:position])

@@ -16,7 +16,7 @@ from cellsleuth.finetune.teaching.chain_teacher import corrected, taught
 from cellsleuth.finetune.teaching.llm_teacher import reasoned
 from cellsleuth.finetune.traces import read_traces
 from cellsleuth.graphs.chat.prompts import DROP_WORDS
-from cellsleuth.tools.registry import TOOLS, check_arguments
+from cellsleuth.tools.registry import TOOLS
 from tests.conftest import ROOT
 from tests.support.evaluation import model_server
 from tests.support.scripted import Scripted, calls
@@ -41,13 +41,6 @@ def test_the_chain_teaches_every_simulated_case(cli, tmp_path):
     assert "100 taught, from 100" in cli("traces", "--count", 100, "--out", tmp_path / "t")[1]
     assert cli("traces", "--count", 1, "--out", tmp_path / "t")[0] == 2
     assert [path.name for path in tmp_path.iterdir()] == ["t"]
-
-
-def test_a_pinned_tool_has_the_schema_of_the_real_one():
-    causes = [cause for index in range(20) for cause in varied_case(0, index).causes]
-    pinned = next(c for c in causes if c.tool.name == "serving_distance" and not c.tool.needs)
-    parameters = check_arguments.__wrapped__(pinned).model_json_schema()
-    assert (parameters["title"], list(parameters["properties"])) == ("serving_distance", ["pci"])
 
 
 def test_cases_cover_every_cause_holding_and_ruled_out():

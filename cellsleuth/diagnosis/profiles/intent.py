@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from cellsleuth.causes.catalogue import BY_NAME, CAUSES
-from cellsleuth.diagnosis.options import LENGTHS, causes_in, plain
+from cellsleuth.causes.catalogue import BY_NAME, CAUSES, LIMITS
+from cellsleuth.causes.limits import Phrasing
+from cellsleuth.diagnosis.options import causes_in, plain
 from cellsleuth.diagnosis.profiles.learner import likeliest_order
 from cellsleuth.diagnosis.profiles.profile import INTENT_CASES, Profile, check_limit
 from cellsleuth.errors import InputError
@@ -14,23 +15,12 @@ from cellsleuth.readers.tables.values import QUANTITY, stated_number
 
 MAX_LENGTH = 2000
 
-_SPEEDS, _RATES = UNITS["speed_kmh"], UNITS["throughput_mbps"]
-# A placeholder, the units that point to it, and the words of which a clause must have one.
-_PLACEHOLDERS: tuple[tuple[str, dict[str, float], str], ...] = (
-    ("target_mbps", _RATES, "target|threshold|expect|need|throughput|at least"),
-    ("max_speed_kmh", _SPEEDS, "speed|driv|vehicle|car|train|fast|travel"),
-    (
-        "max_distance_m",
-        LENGTHS | {"meters": 1, "metres": 1, "kilometers": 1000, "kilometres": 1000},
-        "reach|distance|range|away|cover|overshoot|radius",
+_PLACEHOLDERS = {
+    "target_mbps": Phrasing(
+        UNITS["throughput_mbps"], "target|threshold|expect|need|throughput|at least"
     ),
-    ("min_prb", dict.fromkeys(("prbs", "prb", "rbs", "rb", "resource blocks"), 1), ""),
-    ("frequent_handovers", {"handovers": 1}, "frequent|too many"),
-    ("weak_rsrp_dbm", {"dbm": 1}, "weak|rsrp|coverage"),
-    ("low_sinr_db", {"db": 1}, "sinr"),
-    ("overlap_gap_db", {"db": 1}, "overlap"),
-    ("mod30_gap_db", {"db": 1}, "pci|mod"),
-)
+    **{name: limit.phrasing for name, limit in LIMITS.items() if limit.phrasing},
+}
 # Such words turn a clause round, or confine it in a way that a profile cannot.
 _QUALIFIED = re.compile(
     r"\b(not(?! exceed)|never|except|unless|only|if|when|ignore|uplink|upload|ul"
@@ -39,13 +29,6 @@ _QUALIFIED = re.compile(
 _IGNORE = re.compile(r"(?:ignore|skip|never blame|do not blame|don't blame) (.+)")
 _BEFORE = re.compile(r"(?:check |rank |put |prefer )?(.+?) (?:before|over|above) (\D.*)")
 _FIRST = re.compile(r"(?:check |rank |put )?(.+) first")
-_SHORT_NAMES = {
-    "speed": "high_speed",
-    "distance": "overshooting",
-    "overlap": "overlapping_coverage",
-    "coverage": "weak_coverage",
-    "capacity": "low_prb",
-}
 
 
 def with_intent(profile: Profile, intent: str | None) -> Profile:
@@ -84,11 +67,12 @@ def _applied(profile: Profile, clause: str, filled: set[str]) -> tuple[Profile, 
             return _ranked(profile, cause, [other]), f"{cause} is checked before {other}"
     numbers = re.findall(QUANTITY, re.sub(r"mod ?30|\b[45]g\b", "", clause))
     if len(numbers) == 1 and not _QUALIFIED.search(clause):
-        for name, units, words in _PLACEHOLDERS:
+        for name, phrasing in _PLACEHOLDERS.items():
+            units = phrasing.units
             match = re.search(
                 rf"(-?){QUANTITY} ?({'|'.join(map(re.escape, units))})(?![\w/])", clause
             )
-            if match and re.search(words, clause):
+            if match and re.search(phrasing.intent, clause):
                 value = stated_number(match[2]) * units[match[3]] * (-1 if match[1] else 1)
                 if name in filled:
                     raise InputError(f"The intent sets {name} twice. It is one for all cells.")
@@ -109,10 +93,8 @@ def _cause(words: str) -> str | None:
             cause.title.casefold(),
             cause.title.casefold().removeprefix("a "),
         )
-        if words in (cause.code.casefold(), cause.name, *titles):
+        if words in (cause.code.casefold(), cause.name, cause.short_name or None, *titles):
             return cause.name
-    if words in _SHORT_NAMES:
-        return _SHORT_NAMES[words]
     # More words than a name has would carry a meaning that is lost.
     named = causes_in(words) if len(re.sub(r"mod ?30", "mod", words).split()) <= 2 else ()
     return named[0] if len(named) == 1 else None
@@ -125,7 +107,7 @@ def _filled(profile: Profile, name: str, value: float) -> Profile:
         raise InputError(f"In the intent, {error}.") from None
     if name == "target_mbps":
         return replace(profile, target_mbps=value)
-    return replace(profile, limits=profile.limits.fixing(name, value))
+    return replace(profile, limits=profile.limits.stating({name: value}))
 
 
 def _ranked(profile: Profile, cause: str, others: list[str]) -> Profile:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, Cause, Template
+from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
+from cellsleuth.causes.cause import Cause
+from cellsleuth.causes.limits import Limit
 from cellsleuth.diagnosis.chain import Chain, build_chain
 from cellsleuth.diagnosis.posterior import OUTCOMES, outcome
 from cellsleuth.diagnosis.profiles import learner
@@ -50,17 +51,15 @@ def learn(
     tuned = [
         c
         for c in start.chain
-        if c.template and c.name in labels and c.template.limit not in start.limits.stated
+        if c.learned_limit and c.name in labels and not start.limits.is_stated(c.learned_limit)
     ]
     chains = [build_chain(case.scenario, case.drop, start) for case in cases]
     reach = {cause: [_reach(chain, cause, start) for chain in chains] for cause in progress(tuned)}
     profile = start
     # A limit is judged on the cases that reach its step, and the order on the limits.
     for _ in range(_ROUNDS):
-        limits: dict[str, Any] = dict(
-            _fitted(cause, reach[cause], cases, start, profile) for cause in tuned
-        )
-        fitted = replace(profile, limits=replace(start.limits, **limits))
+        limits = dict(_fitted(cause, reach[cause], cases, start, profile) for cause in tuned)
+        fitted = replace(profile, limits=start.limits.changed(limits))
         chains = [build_chain(case.scenario, case.drop, fitted) for case in cases]
         checks = [[chain.check(cause) for cause in chain.causes] for chain in chains]
         selections = [
@@ -108,27 +107,28 @@ def chain_steps(cases: Sequence[Labelled], profile: Profile) -> list[learner.Ste
 
 
 @cache
-def _limits(template: Template, prior: float) -> tuple[float, ...]:
+def _limits(limit: Limit, prior: float) -> tuple[float, ...]:
     """The limits to choose from, from loose to strict, in round figures and with the prior."""
-    ends = template.loose, template.strict
+    assert limit.learned
+    ends = loose, strict = limit.learned
     wide = min(ends) > 0 and max(ends) > 20 * min(ends)
     values = np.geomspace(*ends, _GRID) if wide else np.linspace(*ends, _GRID)
     rounded = {
         float(f"{value:.2g}") if wide else round(value, 1 if np.ptp(ends) > 2 else 2)
         for value in values.tolist()
     }
-    return tuple(sorted(rounded | {prior}, reverse=template.loose > template.strict))
+    return tuple(sorted(rounded | {prior}, reverse=loose > strict))
 
 
 def _reach(chain: Chain, cause: Cause, start: Profile) -> int | None:
     """Under how many of the limits the cause holds. None if the case says nothing of them."""
-    assert cause.template
-    name = cause.template.limit
-    limits = _limits(cause.template, start.limits.values[name])
+    assert cause.learned_limit
+    name = cause.learned_limit.name
+    limits = _limits(cause.learned_limit, start.limits.values[name])
 
     def status(limit: float) -> str:
         # As if stated, so that the limit is judged on its own and not on the good samples.
-        return replace(chain, limits=chain.limits.fixing(name, limit)).check(cause).status
+        return replace(chain, limits=chain.limits.stating({name: limit})).check(cause).status
 
     loosest = status(limits[0]) if chain.label(cause) else "unknown"
     if loosest != "holds":
@@ -143,9 +143,9 @@ def _fitted(
     start: Profile,
     profile: Profile,
 ) -> tuple[str, float]:
-    assert cause.template
-    name, prior = cause.template.limit, start.limits.values[cause.template.limit]
-    limits = _limits(cause.template, prior)
+    assert cause.learned_limit
+    name, prior = cause.learned_limit.name, start.limits.values[cause.learned_limit.name]
+    limits = _limits(cause.learned_limit, prior)
     above = {rival.name for rival in profile.order[: profile.order.index(cause)]}
     known = [(case.cause, r) for case, r in zip(cases, reach, strict=True) if r is not None]
     must = [r for label, r in known if label == cause.name]

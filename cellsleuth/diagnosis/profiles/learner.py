@@ -24,7 +24,7 @@ _LIMIT_ODDS, _LIMIT_SPREAD = 10, 0.1
 
 
 @dataclass(frozen=True)
-class Case[T: Hashable]:
+class Selection[T: Hashable]:
     candidates: frozenset[T]
     selected: frozenset[T]
     keep: Callable[[str, frozenset[T]], frozenset[T]]
@@ -50,7 +50,7 @@ class Step:
 
 
 def precedence[T: Hashable](
-    cases: Sequence[Case[T]], names: Sequence[str]
+    cases: Sequence[Selection[T]], names: Sequence[str]
 ) -> Counter[tuple[str, str]]:
     """A constraint that accounts for a selection overrules any that would discard from it."""
     counts: Counter[tuple[str, str]] = Counter()
@@ -106,7 +106,7 @@ def likeliest_limit(size: int, prior: int, must: Sequence[int], must_not: Sequen
     return int(np.searchsorted(posterior, posterior[-1] / 2))
 
 
-def steps[T: Hashable](cases: Sequence[Case[T]], order: Sequence[str]) -> list[Step]:
+def steps[T: Hashable](cases: Sequence[Selection[T]], order: Sequence[str]) -> list[Step]:
     """P and R after each step, averaged over the cases."""
     shares = [
         [

@@ -8,7 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED, Cause
+from cellsleuth.causes.catalogue import BY_NAME, CAUSES, LIMITS, UNDETERMINED
+from cellsleuth.causes.cause import Cause
 from cellsleuth.causes.limits import Limits
 from cellsleuth.diagnosis.posterior import OUTCOMES, Counts, Posterior
 from cellsleuth.diagnosis.profiles.learner import Precedence
@@ -21,6 +22,8 @@ MAX_MB = 1
 INTENT_CASES = 1000
 """The operator's word counts as this many cases more than ever spoke against it."""
 
+# Every release has had the causes up to this code.
+_FIRST_CAUSES = 19
 _KEYS = (
     "version",
     "target_mbps",
@@ -60,13 +63,14 @@ class Profile:
 @cache
 def prior_profile() -> Profile:
     """Limits and an order from radio practice, before any case is seen."""
-    data = _shipped("prior.toml")
-    return Profile(tuple(BY_NAME[name] for name in data["order"]), Limits(**data["limits"]))
+    order = tuple(sorted(CAUSES, key=lambda cause: cause.rank))
+    return Profile(order, Limits({name: limit.default for name, limit in LIMITS.items()}))
 
 
 @cache
 def default_profile() -> Profile:
-    return _over(prior_profile(), _shipped("default.toml"))
+    shipped = files(__package__).joinpath("default.toml").read_text(encoding="utf-8")
+    return _over(prior_profile(), tomllib.loads(shipped))
 
 
 def load_profile(path: Path | None, base: Profile | None = None) -> Profile:
@@ -91,8 +95,16 @@ def check_limit(name: str, value: object) -> None:
         raise ValueError(f"{name} must be a number above {lowest} and at most {highest:.0f}")
 
 
-def _shipped(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+def _ordered(listed: list[Cause], usual: tuple[Cause, ...]) -> tuple[Cause, ...]:
+    """Causes that are not listed come last. But a list of all the causes that there were when it
+    was written could not name a later one, which goes before the first that it usually outranks."""
+    order = list(dict.fromkeys(listed))
+    complete = sum(cause.number <= _FIRST_CAUSES for cause in order) == _FIRST_CAUSES
+    for position, cause in enumerate(usual):
+        if cause not in order:
+            outranked = (i for i, other in enumerate(order) if other in usual[position:])
+            order.insert(next(outranked, len(order)) if complete else len(order), cause)
+    return tuple(order)
 
 
 def _over(base: Profile, data: dict[str, Any]) -> Profile:
@@ -106,11 +118,10 @@ def _over(base: Profile, data: dict[str, Any]) -> Profile:
     fixed = _named(data.get("fixed", []), list, base.limits.values, "fixed")
     if set(ignored) == set(BY_NAME):
         raise ValueError("it ignores every cause")
-    ranked = dict.fromkeys([*(BY_NAME[name] for name in order), *base.order])
     profile = replace(
         base,
-        order=tuple(ranked),
-        limits=replace(base.limits, stated=frozenset(fixed), **limits),
+        order=_ordered([BY_NAME[name] for name in order], base.order),
+        limits=Limits({**base.limits.values, **limits}, frozenset(fixed)),
         ignored=tuple(ignored),
         target_mbps=data.get("target_mbps"),
     )

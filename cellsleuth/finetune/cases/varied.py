@@ -5,17 +5,16 @@ pin each tool to a result drawn from other drives, and every position in the cha
 """
 
 from collections import defaultdict
-from dataclasses import replace
-from functools import cache, wraps
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cache
 from random import Random
-from typing import Any
 
 import numpy as np
 
-from cellsleuth.causes.catalogue import Cause
-from cellsleuth.causes.declare import Result, Unknown
-from cellsleuth.causes.fixes import advice
-from cellsleuth.diagnosis.chain import Chain, Status, build_chain
+from cellsleuth.causes.cause import Cause
+from cellsleuth.causes.measurement import Result, Unknown
+from cellsleuth.diagnosis.chain import Chain, Check, Status, build_chain
 from cellsleuth.diagnosis.profiles.profile import prior_profile
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.simulate.drives import simulate
@@ -77,12 +76,12 @@ def _driven(random: Random) -> Chain:
         scenario = replace(scenario, log=log)
     chain = build_chain(scenario, find_drops(scenario)[0], prior_profile())
     if random.random() < 0.3:
-        scaled: dict[str, Any] = {
+        scaled = {
             name: float(f"{value * random.uniform(0.5, 2):.2g}")
             for name, value in chain.limits.values.items()
             if value > 0 and name != "lasting_share"
         }
-        chain = replace(chain, limits=replace(chain.limits, **scaled))
+        chain = replace(chain, limits=chain.limits.changed(scaled))
     if random.random() < 0.3:
         # Other networks have other rates; only the briefing shows them.
         scale = random.choice((0.003, 0.02, 0.1, 1 / 6, 0.5, 2))
@@ -105,22 +104,35 @@ def _rearranged(chain: Chain, random: Random) -> Chain:
     return replace(chain, causes=tuple(causes))
 
 
+@dataclass(frozen=True)
+class _PinnedChain(Chain):
+    """Its checks return results that were drawn from other drives."""
+
+    results: Mapping[Cause, Result]
+
+    def check(self, cause: Cause, **arguments: object) -> Check:
+        return Check(cause, self.results[cause])
+
+    def candidates(self) -> tuple[Cause, ...]:
+        return self.causes
+
+    def fix(self, checks: Sequence[Check]) -> None:
+        """No fix can be computed from a result that belongs to another drive."""
+
+
 def _pinned(chain: Chain, random: Random) -> Chain:
     winner = random.randint(0, len(chain.causes))
 
-    def pin(position: int, cause: Cause) -> Cause:
+    def draw(position: int, cause: Cause) -> Result:
         status: Status = "unknown" if random.random() < 0.12 else "ruled_out"
         if position == winner or (position > winner and random.random() < 0.45):
             status = "holds"
         results = _pool().get((cause.name, status)) or _pool()[cause.name, "ruled_out"]
-        result = _varied(random.choice(results), random)
-        # `wraps` keeps the signature, from which the model's schema is made.
-        pinned = wraps(cause.tool.function)(lambda *_, **__: result)
-        tool = replace(cause.tool, function=pinned, needs=(), radio=False)
-        # No fix can be computed from a result that belongs to another drive.
-        return replace(cause, tool=tool, remedy=advice(""))
+        return _varied(random.choice(results), random)
 
-    return replace(chain, causes=tuple(pin(*entry) for entry in enumerate(chain.causes)))
+    results = {cause: draw(position, cause) for position, cause in enumerate(chain.causes)}
+    own = {field.name: getattr(chain, field.name) for field in fields(chain)}
+    return _PinnedChain(**own, results=results)
 
 
 def _varied(result: Result, random: Random) -> Result:

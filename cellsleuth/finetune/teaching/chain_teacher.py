@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from cellsleuth.agent.prompts import NO_CAUSE, result_text, symptom
 from cellsleuth.agent.replies import new_call
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
-from cellsleuth.causes.declare import Measurement
+from cellsleuth.causes.measurement import Measurement
 from cellsleuth.diagnosis.chain import Chain
 from cellsleuth.diagnosis.explain import sentence
 from cellsleuth.finetune.cases.sources import Rejected, TrainingCase, cause_by_rules
@@ -78,8 +78,8 @@ def _next_turn(chain: Chain, messages: list[BaseMessage]) -> AIMessage:
     waiting = []
     for cause in chain.candidates():
         result = chain.check(cause).result
-        if cause.tool.name not in called:
-            waiting.append(cause.tool.name)
+        if cause.tool not in called:
+            waiting.append(cause.tool)
         elif isinstance(result, Measurement) and result.crossed:
             if waiting:
                 break

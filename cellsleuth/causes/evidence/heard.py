@@ -1,4 +1,4 @@
-"""The neighbours that the phone hears during a drop, worked out once for all of the tools."""
+"""The neighbours that the phone hears during a drop, worked out once for all of the checks."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -5,9 +5,13 @@ from math import isnan
 
 import numpy as np
 
+from cellsleuth.causes.limits import Limit
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import Floats, Rows, average, known, typical
 from cellsleuth.drive.scenario import Scenario, remembered
+
+FADE_DB = Limit("fade_db", 3)
+"""A signal this much under the good samples' has fallen."""
 
 # Fewer good samples than this, or than this share, may be the edges of drops.
 _WITNESSES, _WITNESS_SHARE = 3, 0.02

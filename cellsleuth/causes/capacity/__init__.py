@@ -1,0 +1,1 @@
+"""Causes that give the phone too little of a working link."""

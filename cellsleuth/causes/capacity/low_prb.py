@@ -1,0 +1,71 @@
+"""C8, too few PRBs: other users take most of the carrier."""
+
+import numpy as np
+
+from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
+from cellsleuth.causes.evidence.contrast import factor, nearby_good, repeated_range
+from cellsleuth.causes.limits import Limit, Limits, Phrasing
+from cellsleuth.causes.links import handover_dip
+from cellsleuth.causes.measurement import Measurement, Result, Unknown
+from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.log import average, known
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.readers.tables.values import QUANTITY
+
+MIN_PRB = Limit(
+    "min_prb",
+    160,
+    learned=(1000, 5),
+    phrasing=Phrasing(
+        dict.fromkeys(("prbs", "prb", "rbs", "rb", "resource blocks"), 1),
+        option=rf"{QUANTITY}(?![\d.,]* ?(?:%|mb|g\b))()",
+    ),
+)
+
+# A 5 MHz carrier has 25 PRBs. A flow that never gets this many is not asking for more.
+_SATURATED_PRB = 20
+
+
+def prb_stats(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
+    """Mean resource blocks scheduled during the drop. Too few cross the limit."""
+    prbs = known(scenario.log.prb[drop.rows])
+    if not prbs.size:
+        return Unknown("the scheduled PRBs during the drop")
+    value, limit, why = round(average(prbs), 1), limits[MIN_PRB], ""
+    # Carriers differ in width, so only the good samples nearby count.
+    good = repeated_range(np.sort(known(scenario.log.prb[nearby_good(scenario, drop)])))
+    if good and good[0] < limit and not limits.is_stated(MIN_PRB):
+        limit = round(0.75 * good[0])
+        why = f", as throughput is good with {good[0]:.0f} nearby"
+    return Measurement(
+        "mean_prb",
+        value,
+        limit,
+        crossed=value < limit,
+        finding=f"{value:g} PRBs are scheduled on average (limit {limit:g}{why})",
+        shortfall=(value - limit) / (0.05 * limits[MIN_PRB]),
+        details={"min_prb": float(prbs.min()), "max_prb": float(prbs.max())},
+    )
+
+
+def little_data(found: Found) -> str | None:
+    prb, grants = (factor(found.scenario, found.drop, name) for name in ("prb", "grants"))
+    idle = prb.good < _SATURATED_PRB or prb.during < 0.03 * prb.good
+    return "there is little data to schedule" if idle or grants.during < 0.5 * grants.good else None
+
+
+CAUSE = Cause(
+    code="C8",
+    name="low_prb",
+    title="too few PRBs",
+    rank=100,
+    check=prb_stats,
+    needs=("prb",),
+    limits=(MIN_PRB,),
+    path=(Link("small share of the carrier", little_data, handover_dip),),
+    fix=advice("Check the load on {serving} at this hour, and move users off it or add capacity."),
+    option="Fewer than 160 PRBs are scheduled on average.",
+    phrases=r"(\b|_)p?rbs?\b|resource blocks?|capacity (is )?insufficient|insufficient capacity",
+    short_name="capacity",
+    picture=Picture("level", "prb"),
+)

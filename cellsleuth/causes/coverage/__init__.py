@@ -1,0 +1,1 @@
+"""Causes that leave the phone with too weak a signal."""

@@ -1,0 +1,48 @@
+"""C9, weak coverage: no cell reaches the place with enough power."""
+
+from math import isnan
+
+from cellsleuth.causes.cause import Cause, Link, Picture, advice
+from cellsleuth.causes.evidence.contrast import FADE_DB
+from cellsleuth.causes.evidence.signal import WEAK_RSRP_DBM, rsrp_and_limit
+from cellsleuth.causes.limits import Limits
+from cellsleuth.causes.links import LOW_SINR, LOWER_MCS
+from cellsleuth.causes.measurement import Measurement, Result, Unknown
+from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.scenario import Scenario
+
+
+def coverage_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
+    """Median RSRP of the serving cell during the drop. Weak coverage is under the limit."""
+    value, limit = rsrp_and_limit(scenario, drop, limits)
+    if isnan(value):
+        return Unknown("the serving RSRP during the drop")
+    why = "" if limit == limits[WEAK_RSRP_DBM] else ", as the good samples nearby are weak too"
+    return Measurement(
+        "rsrp_dbm",
+        value,
+        limit,
+        crossed=value < limit,
+        finding=f"RSRP is {value:g} dBm (limit {limit:g}{why})",
+        shortfall=(value - limit) / 3,
+    )
+
+
+CAUSE = Cause(
+    code="C9",
+    name="weak_coverage",
+    title="weak coverage",
+    rank=160,
+    check=coverage_check,
+    needs=("rsrp_dbm",),
+    limits=(WEAK_RSRP_DBM, FADE_DB),
+    path=(Link("low RSRP"), LOW_SINR, LOWER_MCS),
+    fix=advice(
+        "Add coverage {where}: inspect the power, tilt and azimuth of {serving}, or add a cell."
+    ),
+    option="Weak coverage.",
+    phrases=r"^(?!.*tilt).*((weak|poor|insufficient|no).(coverage|signal)"
+    r"|coverage (hole|gap)|low rsrp)",
+    short_name="coverage",
+    picture=Picture("level", "rsrp_dbm"),
+)

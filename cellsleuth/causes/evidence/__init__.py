@@ -1,0 +1,1 @@
+"""Measurements of a drop that several causes use."""

@@ -1,0 +1,1 @@
+"""Causes that keep the phone on the wrong cell, or interrupt it as it moves."""

@@ -1,0 +1,1 @@
+"""Causes that spoil a signal which is strong enough."""
