@@ -2,9 +2,7 @@
 
 import csv
 import io
-import json
 import os
-import shutil
 import stat
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -94,63 +92,6 @@ def writing(path: Path) -> Iterator[None]:
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. {remedy} another place."
         ) from error
-
-
-@contextmanager
-def alone_in(folder: Path) -> Iterator[None]:
-    """For a run that can pick up what a stopped one left there."""
-    from filelock import FileLock, Timeout
-
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(folder / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"Another run is writing to {folder}. Wait for it to end.") from None
-    try:
-        with lock:
-            yield
-    except KeyboardInterrupt as stop:
-        stop.add_note("To finish, run the same command again.")
-        raise
-
-
-@contextmanager
-def claim(folder: Path, settings: Mapping[str, object]) -> Iterator[None]:
-    """Records the settings of a run that may be resumed, and refuses to resume another's.
-
-    The folder goes at the end if the run has left nothing in it.
-    """
-    stated, path = json.loads(json.dumps(settings, default=str)), folder / "run.json"
-    ours = False
-
-    def is_empty() -> bool:
-        return {left.name for left in folder.glob("*")} <= {path.name, ".lock"}
-
-    try:
-        with alone_in(folder):
-            ours = True
-            if is_empty() or not path.exists():
-                write_text(path, json.dumps(stated, indent=2) + "\n")
-            elif differing := _differing(path, stated):
-                raise InputError(
-                    f"{folder} holds a run with other settings ({', '.join(differing)}). "
-                    "Run that command again, choose another --out, or delete the folder."
-                )
-            yield
-    finally:
-        if ours and is_empty():
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-def _differing(path: Path, stated: Mapping[str, object]) -> list[str]:
-    try:
-        stored = dict(json.loads(path.read_bytes()))
-    except ValueError, TypeError:
-        raise InputError(
-            f"{path} is damaged. Delete its folder, or choose another --out."
-        ) from None
-    return [name for name in stated if stored.get(name) != stated[name]]
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:

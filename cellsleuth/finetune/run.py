@@ -8,11 +8,12 @@ from pathlib import Path
 from langsmith import tracing_context
 
 from cellsleuth.errors import InputError, ModelError, PromptTooLongError
-from cellsleuth.files import check_writable, claim, write_text
+from cellsleuth.files import check_writable, write_text
 from cellsleuth.finetune.cases.sources import Rejected
 from cellsleuth.finetune.teaching import filters
 from cellsleuth.finetune.traces import Trace
-from cellsleuth.runs.journal import Entry, Journal
+from cellsleuth.runs.journal import Entry
+from cellsleuth.runs.resume import resume
 from cellsleuth.runs.threads import on_threads
 
 Cases = Mapping[str, Callable[[], list[Trace]]]
@@ -40,14 +41,12 @@ def write_traces(
     if out.exists():
         raise InputError(f"{out} exists. Delete it, or choose another --out.")
     check_writable(out)
-    with claim(journal_folder(out), settings):
-        journal = Journal(journal_folder(out) / "cases.jsonl", Outcome)
+    with resume(journal_folder(out), Outcome, settings) as journal:
         try:
             run = partial(on_threads, partial(_outcome, cases), threads=threads)
             journal.fill(dict[Hashable, str](zip(cases, cases, strict=True)), run, "traces")
         finally:
-            # Settings that never gave an outcome, such as a mistyped model name, bind nothing.
-            if all(found.error for found in journal.entries.values()):
+            if not journal.has_results:
                 journal.path.unlink(missing_ok=True)
         outcomes = [journal.entries[case] for case in cases]
         left_out = Counter(found.rejected for found in outcomes if found.rejected)

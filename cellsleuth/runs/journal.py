@@ -32,6 +32,10 @@ class Journal[E: Entry]:
         self.path, self._lines = path, len(stored)
         self.entries = {entry.key: entry for entry in stored}
 
+    @property
+    def has_results(self) -> bool:
+        return not all(entry.error for entry in self.entries.values())
+
     def fill[T](
         self, cases: Mapping[Hashable, T], run: Callable[[Sequence[T]], Generator[E]], title: str
     ) -> None:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -14,11 +15,12 @@ from cellsleuth.errors import InputError
 from cellsleuth.eval.answers.rows import Row
 from cellsleuth.eval.answers.stored import StoredAnswer
 from cellsleuth.eval.dataset import Item
-from cellsleuth.files import alone_in, check_writable, write_text
+from cellsleuth.files import check_writable
 from cellsleuth.runs.journal import Journal
+from cellsleuth.runs.resume import CASES, SETTINGS, RunSettings, resume
 
 RUN_VERSION = 2
-_RESULTS = "cases.jsonl", "predictions.csv", "metrics.json", "report.html", "submissions"
+_RESULTS = CASES, "predictions.csv", "metrics.json", "report.html", "submissions"
 
 
 class Run(BaseModel, frozen=True):
@@ -49,14 +51,10 @@ def open_folder(
         profile_sha256=profile_sha256(profile),
         rows=list(rows),
     )
-    check_writable(path / "run.json")
-    with alone_in(path):
-        stored = _stored_run(path)
-        cases = Journal(path / "cases.jsonl", StoredAnswer)
-        if stored:
-            run = _merged(path, stored, run, cases)
-        write_text(path / "run.json", run.model_dump_json(indent=2) + "\n")
-        yield Folder(path, run, cases)
+    check_writable(path / SETTINGS)
+    _stored_run(path)
+    with resume(path, StoredAnswer, run.model_dump(), partial(_merged, path, run)) as cases:
+        yield Folder(path, _stored_run(path) or run, cases)
 
 
 def profile_sha256(profile: Profile) -> str:
@@ -64,10 +62,11 @@ def profile_sha256(profile: Profile) -> str:
 
 
 def _stored_run(path: Path) -> Run | None:
-    if not any((path / name).exists() for name in ("run.json", *_RESULTS)):
+    """Refuses a folder in which another program's files have the names of our results."""
+    if not any((path / name).exists() for name in (SETTINGS, *_RESULTS)):
         return None
     try:
-        run = Run.model_validate_json((path / "run.json").read_bytes())
+        run = Run.model_validate_json((path / SETTINGS).read_bytes())
     except FileNotFoundError, ValidationError:
         run = None
     if run is None or run.version != RUN_VERSION:
@@ -78,14 +77,15 @@ def _stored_run(path: Path) -> Run | None:
     return run
 
 
-def _merged(path: Path, stored: Run, run: Run, cases: Journal[StoredAnswer]) -> Run:
-    """Settings that never gave an answer, such as a mistyped model name, bind nothing."""
+def _merged(path: Path, run: Run, cases: Journal[StoredAnswer]) -> RunSettings:
+    """The stored rows and the new ones. A row that gave only errors is dropped."""
+    stored = _stored_run(path) or run
     answered = {case.row for case in cases.entries.values() if not case.error}
     for what, same in (
         ("other questions or answers", stored.dataset_sha256 == run.dataset_sha256),
         ("another profile or intent", stored.profile_sha256 == run.profile_sha256),
     ):
-        if answered and not same:
+        if not same:
             raise InputError(f"{path} holds a run with {what}. Choose another --out.")
     rows = {row.name: row for row in stored.rows if row.name in answered}
     for row in run.rows:
@@ -97,7 +97,7 @@ def _merged(path: Path, stored: Run, run: Run, cases: Journal[StoredAnswer]) -> 
                 "Name a new row with --row NAME=MODE:MODEL, or choose another --out."
             )
     cases.compact(lambda case: case.row in answered)
-    return run.model_copy(update={"rows": list(rows.values())})
+    return run.model_copy(update={"rows": list(rows.values())}).model_dump()
 
 
 def _change(setting: str, was: object, now: object) -> str:

@@ -9,8 +9,9 @@ from safetensors.numpy import save
 from cellsleuth.agent.checkpoint import CARD, Checkpoint
 from cellsleuth.agent.engine.weights import ADAPTER_WEIGHTS, Weights, readable
 from cellsleuth.errors import InputError
-from cellsleuth.files import check_writable, claim, writing
+from cellsleuth.files import check_writable, writing
 from cellsleuth.finetune.export.gguf_file import can_write_gguf, write_gguf
+from cellsleuth.runs.resume import claim
 
 _OF_ADAPTER = "adapter_config.json", ADAPTER_WEIGHTS, CARD
 _OF_MODEL = (

@@ -17,12 +17,13 @@ from cellsleuth.agent.models import BASE, SHIPPED, named_checkpoint
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.errors import InputError
 from cellsleuth.eval.answers.rows import fingerprint
-from cellsleuth.files import check_writable, claim, write_files
+from cellsleuth.files import check_writable, write_files
 from cellsleuth.finetune.traces import Trace
 from cellsleuth.finetune.training.examples import as_examples
 from cellsleuth.finetune.training.losses import Losses, losses_svg
 from cellsleuth.finetune.training.recipe import Recipe
 from cellsleuth.finetune.training.trainer import fit, trainable
+from cellsleuth.runs.resume import claim
 
 BASE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BASE_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
