@@ -38,8 +38,8 @@ def _port(text: str) -> int:
 def run(arguments: Namespace) -> None:
     import uvicorn
 
-    from cellsleuth.server.access import Access
     from cellsleuth.server.app import create_app
+    from cellsleuth.server.guards.access import Access
 
     token = _token(arguments)
     with _bound(arguments.host, arguments.port, token) as listener:

@@ -13,7 +13,7 @@ from cellsleuth.cli.options import (
 from cellsleuth.server.capacity import Capacity
 
 if TYPE_CHECKING:
-    from cellsleuth.server.root import Root
+    from cellsleuth.server.inputs.root import Root
     from cellsleuth.server.service import Service
 
 
@@ -34,7 +34,7 @@ def add_service(command: ArgumentParser) -> None:
 
 
 def open_service(arguments: Namespace) -> tuple[Service, Root]:
-    from cellsleuth.server.root import Root
+    from cellsleuth.server.inputs.root import Root
     from cellsleuth.server.service import Service
 
     profile = chosen_profile(arguments)

@@ -9,14 +9,14 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 
-from cellsleuth.server import chat, completions, page, scenarios, tools
-from cellsleuth.server.access import Access, CheckSite, CheckToken
-from cellsleuth.server.intake import Intake
+from cellsleuth.server.guards.access import Access, CheckSite, CheckToken
+from cellsleuth.server.guards.bodies import LimitBodies
+from cellsleuth.server.guards.refusals import HANDLERS, RESPONSES
+from cellsleuth.server.guards.stopping import EndQuietly, stop_if_abandoned
+from cellsleuth.server.inputs.root import Root
 from cellsleuth.server.mcp import create_mcp
-from cellsleuth.server.refusals import HANDLERS, RESPONSES
-from cellsleuth.server.root import Root
+from cellsleuth.server.routes import chat, completions, page, scenarios, tools
 from cellsleuth.server.service import Service
-from cellsleuth.server.stopping import EndQuietly, stop_if_abandoned
 
 ROUTERS = (
     scenarios.router,
@@ -33,10 +33,10 @@ def create_app(service: Service, root: Root, access: Access) -> FastAPI:
     app = FastAPI(
         title="cellsleuth",
         version=version("cellsleuth"),
-        # These pages load their scripts from a CDN.
+        # The Swagger and ReDoc pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
-        # Variables that are set for some other program must not export a drive test.
+        # OpenTelemetry variables that are set for another program must not export a drive test.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         lifespan=lambda _: mcp.run(),
         exception_handlers=HANDLERS,
@@ -45,7 +45,7 @@ def create_app(service: Service, root: Root, access: Access) -> FastAPI:
             Middleware(CheckSite, access),
             Middleware(CORSMiddleware, access.origins, allow_methods=["*"], allow_headers=["*"]),
             Middleware(CheckToken, access.token),
-            Middleware(Intake, service.capacity),
+            Middleware(LimitBodies, service.capacity),
             Middleware(EndQuietly),
         ],
     )
@@ -56,9 +56,9 @@ def create_app(service: Service, root: Root, access: Access) -> FastAPI:
     async def health() -> dict[str, str]:
         return {"status": "ok", "mode": service.mode}
 
-    # This only states the token in the OpenAPI document. CheckToken demands it.
-    stated = [Depends(HTTPBearer(auto_error=False))] if access.token else []
+    # This only shows the token in the OpenAPI document. CheckToken enforces it.
+    documented = [Depends(HTTPBearer(auto_error=False))] if access.token else []
     watched = Depends(stop_if_abandoned, scope="function")
     for router in ROUTERS:
-        app.include_router(router, responses=RESPONSES, dependencies=[watched, *stated])
+        app.include_router(router, responses=RESPONSES, dependencies=[watched, *documented])
     return app

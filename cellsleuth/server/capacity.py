@@ -1,4 +1,4 @@
-"""How much a server takes on, and its refusals beyond that."""
+"""The server's limits on uploads, memory and queues, and the errors for passing them."""
 
 import re
 from dataclasses import dataclass
@@ -26,11 +26,11 @@ class NotFoundError(InputError):
 
 
 class TooLargeError(InputError):
-    """Trying again will not help."""
+    """The input is over a size limit, so a retry will fail too."""
 
 
 class BusyError(CellsleuthError):
-    """Trying again later will."""
+    """A queue or the disk is full, so a later retry may succeed."""
 
 
 def no_room(error: OSError) -> BusyError:

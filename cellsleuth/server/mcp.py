@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field, create_model
 
 from cellsleuth.errors import CellsleuthError, InputError
 from cellsleuth.server.capacity import worded
-from cellsleuth.server.loading import ROLES, Reading
-from cellsleuth.server.root import Root
+from cellsleuth.server.inputs.loading import ROLES, ReadOptions
+from cellsleuth.server.inputs.root import Root
 from cellsleuth.server.service import Loaded, Service
 from cellsleuth.tools.analysis import Answer
 from cellsleuth.tools.registry import TOOLS, checked_arguments, tool_named
@@ -29,7 +29,7 @@ _INSTRUCTIONS = (
 )
 
 
-class Load(Reading):
+class LoadArguments(ReadOptions):
     file: str | None = Field(None, description=ROLES["file"])
     cells: str | None = Field(None, description=ROLES["cells"])
     config: str | None = Field(None, description=ROLES["config"])
@@ -66,7 +66,7 @@ def create_mcp(service: Service, root: Root) -> Server[Any]:
 
 
 def _load(service: Service, root: Root, arguments: dict[str, Any]) -> Loaded:
-    load = checked_arguments(LOAD, Load, arguments)
+    load = checked_arguments(LOAD, LoadArguments, arguments)
     with ExitStack() as stack:
         names = {role: name for role in ROLES if (name := getattr(load, role))}
         return service.load(load, {r: stack.enter_context(root.open(n)) for r, n in names.items()})
@@ -97,7 +97,7 @@ def _result(text: str, values: BaseModel | None) -> types.CallToolResult:
 
 @cache
 def _tools() -> list[types.Tool]:
-    tools = [_tool(LOAD, _LOAD_DESCRIPTION, Load, Loaded)]
+    tools = [_tool(LOAD, _LOAD_DESCRIPTION, LoadArguments, Loaded)]
     for name, tool in TOOLS.items():
         scenario_id = str, Field(description=f"From {LOAD}.")
         arguments = create_model(name, __base__=tool.arguments, scenario_id=scenario_id)

@@ -1,4 +1,4 @@
-"""What the server does, whichever protocol asks."""
+"""Loads scenarios, diagnoses them and calls tools, for both HTTP and MCP."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing
@@ -13,7 +13,7 @@ from cellsleuth.diagnosis.scenarios import Solver
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.graphs.modes import Mode, solver
 from cellsleuth.server.capacity import Capacity
-from cellsleuth.server.loading import Reading, Sent, read_sent
+from cellsleuth.server.inputs.loading import ReadOptions, SentFile, read_sent
 from cellsleuth.server.store import Store
 from cellsleuth.server.workers import Job, Workers
 from cellsleuth.tools.analysis import Analysis, Answer
@@ -70,7 +70,7 @@ class Service:
 
         return open_model(self._model, self._base_url)
 
-    def read(self, reading: Reading, files: Mapping[str, Sent]) -> Analysis:
+    def read(self, reading: ReadOptions, files: Mapping[str, SentFile]) -> Analysis:
         return self.analysis(read_sent(reading, files, self.profile.target_mbps))
 
     def analysis(self, scenario: Scenario) -> Analysis:
@@ -78,7 +78,7 @@ class Service:
             return Analysis(scenario, self.profile)
         return Analysis(scenario, self.profile, lambda *case: self.solver()(*case))
 
-    def load(self, reading: Reading, files: Mapping[str, Sent]) -> Loaded:
+    def load(self, reading: ReadOptions, files: Mapping[str, SentFile]) -> Loaded:
         analysis = self.read(reading, files)
         return Loaded(
             scenario_id=self.store.add(analysis),
@@ -90,10 +90,10 @@ class Service:
         )
 
     def diagnose(self, analysis: Analysis) -> Job[Progress, Diagnosis]:
-        """A scenario is diagnosed once, and by the rules as it loads. Asking again gives that
-        result, with no progress."""
+        """A scenario is diagnosed once: in rules mode, as it loads. A later request gets the
+        stored result, and no progress."""
         workers = self.measuring if analysis.is_diagnosed else self.inference
-        return Job(workers, lambda tell: _diagnosed(analysis, tell))
+        return Job(workers, lambda report: _diagnosed(analysis, report))
 
     async def call(
         self,
@@ -113,17 +113,17 @@ class Service:
         return await self.measuring.run(lambda: call(analysis, name, arguments))
 
 
-def _diagnosed(analysis: Analysis, tell: Callable[[Progress], None]) -> Diagnosis:
+def _diagnosed(analysis: Analysis, report: Callable[[Progress], None]) -> Diagnosis:
     now = Progress(drop=0, drop_count=0)
 
     def counted(chains: Sequence[Chain]) -> Iterator[Chain]:
         nonlocal now
         for number, chain in enumerate(chains, start=1):
-            tell(now := Progress(drop=number, drop_count=len(chains)))
+            report(now := Progress(drop=number, drop_count=len(chains)))
             yield chain
 
     def checked(check: Check) -> None:
         if not check.cause.lacks(analysis.scenario):
-            tell(now.model_copy(update={"tool": check.cause.tool, "status": check.status}))
+            report(now.model_copy(update={"tool": check.cause.tool, "status": check.status}))
 
     return analysis.diagnose(checked, counted)

@@ -12,14 +12,14 @@ from cellsleuth.server.capacity import MB, Capacity, NotFoundError, TooLargeErro
 from cellsleuth.tools.analysis import Analysis
 
 MAX_CHATS = 32
-"""For each scenario."""
+"""The most chats that are kept about one scenario."""
 
 # Rounded up from measurements. A drop has the rules' verdict and the model's, with its messages.
 _DROP_BYTES, _ROW_BYTES = 100_000, 1000
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredScenario:
     analysis: Analysis
     chats: LRUCache[str, Memory] = field(default_factory=lambda: LRUCache(MAX_CHATS))
 
@@ -30,8 +30,9 @@ class Store:
     def __init__(self, capacity: Capacity) -> None:
         self._capacity, self._lock = capacity, Lock()
         room = capacity.stored_mb * MB
+        # Counting each scenario as at least its share of the room also limits their number.
         least = room // capacity.scenarios
-        self._kept = LRUCache[str, Stored](
+        self._kept = LRUCache[str, StoredScenario](
             room, lambda kept: max(least, _size_bytes(kept.analysis))
         )
 
@@ -43,10 +44,10 @@ class Store:
             )
         scenario_id = new_id()
         with self._lock:
-            self._kept[scenario_id] = Stored(analysis)
+            self._kept[scenario_id] = StoredScenario(analysis)
         return scenario_id
 
-    def get(self, scenario_id: str) -> Stored:
+    def get(self, scenario_id: str) -> StoredScenario:
         with self._lock:
             stored = self._kept.get(scenario_id)
         if stored is None:

@@ -11,7 +11,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from cellsleuth.errors import InputError
-from cellsleuth.server.root import Root
+from cellsleuth.server.inputs.root import Root
 from cellsleuth.tools.registry import TOOLS
 from tests.support.serving import DRIVE, EXAMPLES, QUESTION, serving
 

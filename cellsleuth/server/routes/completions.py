@@ -11,9 +11,9 @@ from fastapi.sse import format_sse_event
 from pydantic import BaseModel, Field, StrictBool, StrictInt
 
 from cellsleuth.server.capacity import NotFoundError
-from cellsleuth.server.dependencies import Served
-from cellsleuth.server.replies import reply_to
-from cellsleuth.server.scenarios import EVENTS
+from cellsleuth.server.routes.dependencies import CurrentService
+from cellsleuth.server.routes.replies import reply_to
+from cellsleuth.server.routes.scenarios import EVENTS
 from cellsleuth.server.store import new_id
 
 MODEL = "cellsleuth"
@@ -67,7 +67,7 @@ async def retrieve_model(model: str) -> dict[str, Any]:
 @router.post(
     "/chat/completions", response_model=dict[str, Any], responses={200: {"content": EVENTS}}
 )
-async def complete(service: Served, asked: Completion) -> Response:
+async def complete(service: CurrentService, asked: Completion) -> Response:
     """Answers the last user message. A question with tables and options gets the explanation,
     which ends with the boxed label. Anything else gets a statement with no box."""
     await retrieve_model(asked.model)

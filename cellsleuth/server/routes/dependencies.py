@@ -1,7 +1,7 @@
 """What a route asks for by annotating a parameter. Any router that app.py includes can.
 
 @router.get("/scenarios/{scenario_id}/name")
-async def name(service: Served, stored: StoredScenario) -> str:
+async def name(service: CurrentService, stored: CurrentScenario) -> str:
     diagnosis = await service.diagnose(stored.analysis).result
     return await service.measuring.run(lambda: Drive(stored.analysis.scenario, diagnosis).name)
 """
@@ -11,7 +11,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from cellsleuth.server.service import Service
-from cellsleuth.server.store import Stored
+from cellsleuth.server.store import StoredScenario
 
 
 async def _service(request: Request) -> Service:
@@ -19,11 +19,11 @@ async def _service(request: Request) -> Service:
     return service
 
 
-Served = Annotated[Service, Depends(_service)]
+CurrentService = Annotated[Service, Depends(_service)]
 
 
-async def _stored(service: Served, scenario_id: str) -> Stored:
+async def _stored(service: CurrentService, scenario_id: str) -> StoredScenario:
     return service.store.get(scenario_id)
 
 
-StoredScenario = Annotated[Stored, Depends(_stored)]
+CurrentScenario = Annotated[StoredScenario, Depends(_stored)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cellsleuth.errors import InputError
 from cellsleuth.server.capacity import MB, TooLargeError
-from cellsleuth.server.loading import Sent
+from cellsleuth.server.inputs.loading import SentFile
 
 _LISTED = 20
 
@@ -19,7 +19,7 @@ class Root:
         self._folder, self._limit_mb = folder and folder.resolve(), limit_mb
 
     @contextmanager
-    def open(self, name: str) -> Iterator[Sent]:
+    def open(self, name: str) -> Iterator[SentFile]:
         if self._folder is None:
             raise InputError(
                 "This server reads no files. Give the content as text, "
@@ -42,7 +42,7 @@ class Root:
                     f"{name} is larger than the limit of {self._limit_mb} MB. "
                     "Ask the user to start the server with a higher --max-upload-mb."
                 )
-            yield Sent(name, content)
+            yield SentFile(name, content)
 
 
 def _inside(folder: Path, name: str) -> Path | None:

@@ -26,8 +26,8 @@ ROLES = {
 }
 
 
-class Reading(BaseModel):
-    """What a client may say beside its files."""
+class ReadOptions(BaseModel):
+    """The fields that go with a client's files."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -42,12 +42,14 @@ class Reading(BaseModel):
 
 
 @dataclass(frozen=True)
-class Sent:
+class SentFile:
     name: str
     content: BinaryIO
 
 
-def read_sent(reading: Reading, files: Mapping[str, Sent], target_mbps: float | None) -> Scenario:
+def read_sent(
+    reading: ReadOptions, files: Mapping[str, SentFile], target_mbps: float | None
+) -> Scenario:
     """`files` are by their role. `target_mbps` is the profile's."""
     text = (reading.text or "").encode(errors="replace").decode()
     if bool(text.strip()) == ("file" in files):
@@ -55,7 +57,7 @@ def read_sent(reading: Reading, files: Mapping[str, Sent], target_mbps: float | 
     if len(text) > MAX_QUESTION_MB * MB:
         raise TooLargeError(f"The text is over the limit of {MAX_QUESTION_MB} MB. Send a file.")
     if "file" not in files and not is_question(text):
-        files = {**files, "file": Sent("text", BytesIO(text.encode()))}
+        files = {**files, "file": SentFile("text", BytesIO(text.encode()))}
     try:
         return _read_copies(reading, text, files, reading.threshold_mbps or target_mbps)
     except OSError as error:
@@ -63,7 +65,7 @@ def read_sent(reading: Reading, files: Mapping[str, Sent], target_mbps: float | 
 
 
 def _read_copies(
-    reading: Reading, text: str, files: Mapping[str, Sent], target: float | None
+    reading: ReadOptions, text: str, files: Mapping[str, SentFile], target: float | None
 ) -> Scenario:
     with TemporaryDirectory(prefix="cellsleuth-") as folder:
         paths = {role: _copied(sent, Path(folder, role)) for role, sent in files.items()}
@@ -79,7 +81,7 @@ def _read_copies(
     return replace(scenario, source=replace(scenario.source, name=names.get(str(source), "")))
 
 
-def _copied(sent: Sent, stem: Path) -> Path:
+def _copied(sent: SentFile, stem: Path) -> Path:
     suffix = re.search(r"\.[A-Za-z]{1,10}\Z", sent.name)
     path = stem.with_suffix(suffix[0] if suffix else "")
     with path.open("wb") as copy:
@@ -91,7 +93,7 @@ def _shown(name: str) -> str:
     return PureWindowsPath(name).name[:200].encode(errors="replace").decode()
 
 
-def _columns(reading: Reading) -> dict[str, str]:
+def _columns(reading: ReadOptions) -> dict[str, str]:
     pairs = [entry.partition("=") for entry in reading.columns if entry.strip()]
     if not all(header.strip(' "') for _, _, header in pairs):
         raise InputError("Write each of columns as FIELD=HEADER, as in rsrp=Level [dBm].")

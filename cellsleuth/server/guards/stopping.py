@@ -9,7 +9,7 @@ from fastapi import Request
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cellsleuth.server.refusals import refuse
+from cellsleuth.server.guards.refusals import refuse
 
 
 async def stop_if_abandoned(request: Request) -> AsyncIterator[None]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 from pydantic import create_model
 
-from cellsleuth.server.dependencies import Served, StoredScenario
+from cellsleuth.server.routes.dependencies import CurrentScenario, CurrentService
 from cellsleuth.tools.analysis import Answer
 from cellsleuth.tools.registry import TOOLS, Tool
 
@@ -14,11 +14,13 @@ router = APIRouter()
 
 
 def _endpoint(tool: Tool) -> Callable[..., Awaitable[Answer]]:
-    async def run(service: Served, stored: StoredScenario, arguments: Any = None) -> Answer:
+    async def run(
+        service: CurrentService, stored: CurrentScenario, arguments: Any = None
+    ) -> Answer:
         given = arguments.model_dump(exclude_unset=True) if arguments else {}
         return await service.call(stored.analysis, tool.name, given)
 
-    # A slash command's values are text, so the tool itself would take "4", and false, as numbers.
+    # The arguments accept "4" as a number, for slash commands. JSON must give the right type.
     strict = create_model(tool.name, __base__=tool.arguments, __cls_kwargs__={"strict": True})
     run.__annotations__["arguments"] = Annotated[strict | None, Body()]
     return run

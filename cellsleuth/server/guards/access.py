@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from cellsleuth.server.refusals import refuse
+from cellsleuth.server.guards.refusals import refuse
 
 OPEN_PATHS = "/", "/health"
 """They hold no data, and a browser cannot send a token for the page itself."""
@@ -26,7 +26,7 @@ class Access:
 
 @dataclass(frozen=True)
 class CheckSite:
-    """A page on another site can reach loopback, directly or by pointing its own name at it."""
+    """Checks Origin against cross-site requests, and Host against DNS rebinding."""
 
     app: ASGIApp
     access: Access

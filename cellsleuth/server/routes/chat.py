@@ -5,7 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from cellsleuth.graphs.chat.memory import Memory, Turn
 from cellsleuth.server.capacity import NotFoundError
-from cellsleuth.server.dependencies import Served, StoredScenario
+from cellsleuth.server.routes.dependencies import CurrentScenario, CurrentService
 from cellsleuth.server.store import new_id
 
 router = APIRouter()
@@ -23,7 +23,7 @@ class Reply(Turn):
 
 
 @router.post("/scenarios/{scenario_id}/chat")
-async def chat(service: Served, stored: StoredScenario, asked: Question) -> Reply:
+async def chat(service: CurrentService, stored: CurrentScenario, asked: Question) -> Reply:
     """One turn. A chat remembers its own drop and cell, and nothing of any other chat."""
     memory = Memory() if asked.chat_id is None else stored.chats.get(asked.chat_id)
     if memory is None:

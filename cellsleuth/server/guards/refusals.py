@@ -54,27 +54,27 @@ def too_large(limit_bytes: int) -> JSONResponse:
     return refuse(413, f"The request is larger than the limit of {limit_bytes // MB} MB.")
 
 
-async def _ours(_: Request, error: CellsleuthError) -> JSONResponse:
+async def _cellsleuth_error(_: Request, error: CellsleuthError) -> JSONResponse:
     problem = refusal_of(error).error
     return refuse(problem.code, problem.message)
 
 
-async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+async def _validation_error(_: Request, error: RequestValidationError) -> JSONResponse:
     problem = error.errors()[0]
     return refuse(422, f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}.")
 
 
-async def _http(request: Request, error: HTTPException) -> JSONResponse:
+async def _http_error(request: Request, error: HTTPException) -> JSONResponse:
     if error.status_code == 413:
         return too_large(request.scope[MAX_BODY_SIZE_SCOPE_KEY])
-    # FastAPI calls an upload that it could not write to disk a fault in the body.
+    # FastAPI reports a full disk during an upload as a malformed body.
     if isinstance(error.__cause__, OSError):
-        return await _ours(request, no_room(error.__cause__))
+        return await _cellsleuth_error(request, no_room(error.__cause__))
     return refuse(error.status_code, error.detail, error.headers)
 
 
 HANDLERS: dict[Any, Any] = {
-    CellsleuthError: _ours,
-    RequestValidationError: _invalid,
-    HTTPException: _http,
+    CellsleuthError: _cellsleuth_error,
+    RequestValidationError: _validation_error,
+    HTTPException: _http_error,
 }

@@ -11,9 +11,9 @@ from cellsleuth.report.drives import Drive
 from cellsleuth.report.output import FORMATS, Format
 from cellsleuth.report.view import view_json
 from cellsleuth.report.webpage import asset, webpage
-from cellsleuth.server.dependencies import Served, StoredScenario
+from cellsleuth.server.routes.dependencies import CurrentScenario, CurrentService
 from cellsleuth.server.service import Service
-from cellsleuth.server.store import Stored
+from cellsleuth.server.store import StoredScenario
 
 router = APIRouter()
 
@@ -33,19 +33,19 @@ def page() -> HTMLResponse:
 
 
 @router.get("/page/settings", include_in_schema=False)
-async def page_settings(service: Served) -> dict[str, Any]:
+async def page_settings(service: CurrentService) -> dict[str, Any]:
     """The page's first request, which also tells it whether a token is needed."""
-    # An example with a figure in it is about some other drive.
-    worded = [example for example in EXAMPLES if not any(map(str.isdigit, example))]
+    # An example that names a PCI or a time would not fit the user's drive.
+    general = [example for example in EXAMPLES if not any(map(str.isdigit, example))]
     return {
         "upload_mb": service.capacity.upload_mb,
         "formats": list(FORMATS),
-        "examples": [*(worded if service.mode == "agent" else _COMMANDS), "/help"],
+        "examples": [*(general if service.mode == "agent" else _COMMANDS), "/help"],
     }
 
 
 @router.get("/scenarios/{scenario_id}/view", include_in_schema=False)
-async def view(service: Served, stored: StoredScenario) -> Response:
+async def view(service: CurrentService, stored: CurrentScenario) -> Response:
     drive = await _diagnosed(service, stored)
     data = await service.measuring.run(lambda: view_json([drive]))
     return Response(data, media_type="application/json", headers=_PRIVATE)
@@ -56,7 +56,9 @@ async def view(service: Served, stored: StoredScenario) -> Response:
     response_class=Response,
     responses={200: {"content": {_FILE: {}}}},
 )
-async def report(service: Served, stored: StoredScenario, format: Format = "html") -> Response:
+async def report(
+    service: CurrentService, stored: CurrentScenario, format: Format = "html"
+) -> Response:
     """The file that `cellsleuth diagnose --report` writes."""
     drive = await _diagnosed(service, stored)
     content = await service.measuring.run(lambda: FORMATS[format]([drive]))
@@ -64,5 +66,5 @@ async def report(service: Served, stored: StoredScenario, format: Format = "html
     return Response(content, media_type=_FILE, headers=_PRIVATE | saved)
 
 
-async def _diagnosed(service: Service, stored: Stored) -> Drive:
+async def _diagnosed(service: Service, stored: StoredScenario) -> Drive:
     return Drive(stored.analysis.scenario, await service.diagnose(stored.analysis).result)

@@ -1,0 +1,1 @@
+"""The logs and tables that a client uploads, or names under --root."""

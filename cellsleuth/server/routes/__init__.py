@@ -1,0 +1,1 @@
+"""The HTTP routes: scenarios, tools, chat, the OpenAI API and the web page."""
