@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from cellsleuth.diagnosis.record import or_null
 from cellsleuth.drive.earth import EARTH_RADIUS_M
 from cellsleuth.drive.network import Cell
-from cellsleuth.report.document import or_null
 from cellsleuth.report.drives import Band, Drive, title
 from cellsleuth.report.sheets import drop_rows
 
@@ -63,14 +63,15 @@ def _drops(drive: Drive) -> Iterator[Feature]:
     starts = [stay.start for stay, _ in drive.serving]
     for row, verdict in zip(drop_rows(drive), drive.diagnosis.drops, strict=True):
         points = [verdict.place[::-1]] if verdict.place else []
-        name = f"Drop {row.drop}: {title(row.cause)}"
-        yield Feature("drop", name, "Point", points, drive.bands[0], vars(row))
+        number, pci = row["drop"], row["pci"]
+        name = f"Drop {number}: {title(verdict.cause)}"
+        yield Feature("drop", name, "Point", points, drive.bands[0], row)
         first, last = np.searchsorted(starts, verdict.drop.rows[[0, -1]], side="right")
         stays = drive.serving[max(first - 1, 0) : last]
-        cell = next((cell for _, cell in stays if cell.pci == row.pci), None)
+        cell = next((cell for _, cell in stays if cell.pci == pci), None)
         if cell and points:
-            line, name = [*points, (cell.longitude, cell.latitude)], f"Drop {row.drop}: {row.cell}"
-            about = {"drop": row.drop, "pci": row.pci}
+            line, name = [*points, (cell.longitude, cell.latitude)], f"Drop {number}: {row['cell']}"
+            about = {"drop": number, "pci": pci}
             yield Feature("serving_line", name, "LineString", line, _LINE, about)
 
 

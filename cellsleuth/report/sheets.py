@@ -2,72 +2,61 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, fields
-from datetime import datetime
+from dataclasses import astuple, fields
+from itertools import chain
 
+from cellsleuth.diagnosis.record import DROP_DETAILS, Record, drop_record, without
+from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.summary import Loss, ranked_losses
 from cellsleuth.report.drives import Drive, evidence
 
 _WIDEST_PX = 500
+# Any other key of a drop's record follows these.
+_COLUMNS = (
+    *("log", "drop", "start", "end", "seconds", "mean_mbps", "target_mbps"),
+    *("cell", "pci", "site", "latitude", "longitude"),
+    *("cause", "label", "confidence", "decided_by", "evidence", "contributing", "fix", "change"),
+)
 
 
-@dataclass(frozen=True)
-class Row:
-    log: str
-    drop: int
-    start: datetime
-    end: datetime
-    seconds: float
-    mean_mbps: float
-    target_mbps: float
-    cell: str | None
-    pci: int | None
-    site: str
-    latitude: float | None
-    longitude: float | None
-    cause: str
-    label: str | None
-    confidence: float | None
-    decided_by: str
-    evidence: str
-    contributing: str
-    fix: str | None
-    change: str | None
+def drop_rows(drive: Drive) -> list[Record]:
+    blank = dict.fromkeys(_COLUMNS)
+    shared = {"log": drive.name, "target_mbps": drive.diagnosis.threshold_mbps}
+    numbered = enumerate(drive.diagnosis.drops, start=1)
+    return [blank | shared | {"drop": number} | _row(verdict) for number, verdict in numbered]
 
 
-def drop_rows(drive: Drive) -> list[Row]:
-    rows = []
-    for number, verdict in enumerate(drive.diagnosis.drops, start=1):
-        drop, fix, place = verdict.drop, verdict.fix, verdict.place
-        row = Row(
-            log=drive.name,
-            drop=number,
-            start=drop.start,
-            end=drop.end,
-            seconds=drop.seconds,
-            mean_mbps=round(drop.mean_mbps, 2),
-            target_mbps=drive.diagnosis.threshold_mbps,
-            cell=drop.cell,
-            pci=drop.pci,
-            site=verdict.site,
-            latitude=place[0] if place else None,
-            longitude=place[1] if place else None,
-            cause=verdict.cause,
-            label=verdict.label,
-            confidence=round(verdict.belief.confidence, 4) if verdict.belief else None,
-            decided_by=verdict.decided_by,
-            evidence=evidence(verdict),
-            contributing=", ".join(verdict.contributing),
-            fix=fix.action if fix else None,
-            change=str(fix.change) if fix and fix.change else None,
-        )
-        rows.append(row)
-    return rows
+def _row(verdict: Verdict) -> Record:
+    record, fix = drop_record(verdict), verdict.fix
+    reworded = {
+        "start": verdict.drop.start,
+        "end": verdict.drop.end,
+        "site": verdict.site,
+        **(record["place"] or {}),
+        "evidence": evidence(verdict),
+        "fix": fix and fix.action,
+        "change": fix and fix.change and str(fix.change),
+    }
+    return _flat(without(record, *DROP_DETAILS, "place") | reworded)
+
+
+def _flat(record: Record, prefix: str = "") -> Record:
+    """A list becomes one text, and a nested key a column of its own, as in loss_mcs."""
+    row: Record = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            row |= _flat(value, f"{prefix}{key}_")
+        elif isinstance(value, list | tuple):
+            row[prefix + key] = ", ".join(map(str, value))
+        else:
+            row[prefix + key] = value
+    return row
 
 
 def drop_table(drives: Sequence[Drive]) -> list[Sequence[object]]:
-    rows = (tuple(vars(row).values()) for drive in drives for row in drop_rows(drive))
-    return [[field.name for field in fields(Row)], *rows]
+    rows = [row for drive in drives for row in drop_rows(drive)]
+    header = list(dict.fromkeys(chain(_COLUMNS, *rows)))
+    return [header, *([row.get(column) for column in header] for row in rows)]
 
 
 def as_xlsx(drives: Sequence[Drive]) -> bytes:

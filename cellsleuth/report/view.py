@@ -7,15 +7,13 @@ from collections.abc import Sequence
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.diagnosis.explain import confidence, sentence
 from cellsleuth.diagnosis.graph import causal_path
+from cellsleuth.diagnosis.record import Record, drop_record, log_record, or_null
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.summary import cell_name, ranked
-from cellsleuth.report.document import or_null
 from cellsleuth.report.drives import Drive, evidence, span_s, title
 from cellsleuth.report.pictures import picture
 from cellsleuth.report.series import packed_series
 from cellsleuth.report.terminal import DECIDED
-
-Json = dict[str, object]
 
 SAMPLES = 40_000
 """For all the drives of a report. A longer log is thinned."""
@@ -46,15 +44,15 @@ def _cell(verdict: Verdict) -> str:
     return cell_name(verdict) or _NO_CELL
 
 
-def _by_cause(verdicts: Sequence[Verdict]) -> list[Json]:
+def _by_cause(verdicts: Sequence[Verdict]) -> list[Record]:
     losses = ranked(verdicts, [title(verdict.cause) for verdict in verdicts])
     return [vars(loss) for loss in losses]
 
 
-def _drive(drive: Drive, budget: int) -> Json:
+def _drive(drive: Drive, budget: int) -> Record:
     scenario, diagnosis = drive.scenario, drive.diagnosis
     log = scenario.log
-    return {
+    return log_record(diagnosis) | {
         "name": drive.name,
         "is_question": diagnosis.is_question,
         "options": [vars(option) for option in scenario.options],
@@ -62,10 +60,7 @@ def _drive(drive: Drive, budget: int) -> Json:
         "samples": log.time_s.size,
         "thinned": log.time_s.size > budget,
         "step_s": log.step_s,
-        "target_mbps": diagnosis.threshold_mbps,
-        "target_source": diagnosis.source.target,
         "bands": [vars(band) for band in drive.bands],
-        "columns": dict(diagnosis.source.columns),
         "notes": diagnosis.notes,
         "pauses": [
             (pause.kind.replace("_", " "), *span_s(pause), pause.seconds)
@@ -88,26 +83,24 @@ def _drive(drive: Drive, budget: int) -> Json:
     }
 
 
-def _drop(drive: Drive, verdict: Verdict) -> Json:
+def _drop(drive: Drive, verdict: Verdict) -> Record:
+    """The record, with names in words and with what the charts need."""
     drop, cause = verdict.drop, BY_NAME.get(verdict.cause)
     start_s, end_s = drive.scenario.log.time_s[drop.rows[[0, -1]]].tolist()
-    return {
+    return drop_record(verdict) | {
         "start_s": start_s,
         "end_s": end_s,
-        "seconds": drop.seconds,
         "mean_mbps": drop.mean_mbps,
         "cell": _cell(verdict),
         "place": verdict.place,
         "title": title(verdict.cause),
         "determined": bool(cause),
-        "label": verdict.label,
         "decided_by": DECIDED[verdict.decided_by],
         "confidence": confidence(verdict.belief, verdict.checks)
         if verdict.belief and cause
         else "",
         "evidence": evidence(verdict) if cause or not verdict.checks else "No check holds.",
         "path": causal_path(cause) if cause else (),
-        "fix": verdict.fix and verdict.fix.action,
         "contributing": [title(name) for name in verdict.contributing],
         "factors": [
             (f.title, or_null(f.good), or_null(f.during), f.worse) for f in verdict.factors

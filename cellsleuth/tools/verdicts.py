@@ -11,6 +11,14 @@ from cellsleuth.causes.cause import Cause
 from cellsleuth.causes.measurement import Pci
 from cellsleuth.diagnosis.chain import Check, build_chain
 from cellsleuth.diagnosis.explain import confidence, sentence
+from cellsleuth.diagnosis.record import (
+    DROP_DETAILS,
+    Record,
+    check_record,
+    drop_record,
+    log_record,
+    without,
+)
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.rules import decide
 from cellsleuth.diagnosis.summary import ranked_losses
@@ -22,6 +30,8 @@ from cellsleuth.tools.lookups import Time, rows_at
 
 PAGE = 20
 MAX_FIXES = 5
+_HOW_READ = "name", "start", "end", "mean_mbps", "threshold_source", "columns", "pauses"
+"""The keys of a log's record that `diagnose` leaves out."""
 
 Setting = Literal[
     "downtilt",
@@ -50,8 +60,7 @@ def diagnose(analysis: Analysis, first: First = 1) -> Answer:
     if count > 1:
         shares = (f"{_title(loss.name)} {loss.seconds:g} s" for loss in lost)
         lines.append(f"Time lost: {', '.join(shares)}.")
-    data = {
-        "threshold_mbps": diagnosis.threshold_mbps,
+    data = without(log_record(diagnosis), *_HOW_READ) | {
         "drop_count": count,
         "drops": [{"drop": number} | _summary(verdict) for number, verdict in listed],
         "seconds_lost": {loss.name: loss.seconds for loss in lost},
@@ -195,21 +204,10 @@ def _reasons(subject: Subject) -> list[str]:
     return [*lines, f"Fix: {verdict.fix.action}"] if verdict.fix else lines
 
 
-def _summary(verdict: Verdict) -> dict[str, Any]:
-    drop = verdict.drop
-    return {
-        "start": drop.start.isoformat(),
-        "end": drop.end.isoformat(),
-        "seconds": drop.seconds,
-        "mean_mbps": round(drop.mean_mbps, 2),
-        "pci": drop.pci,
-        "cause": verdict.cause,
-        "label": verdict.label,
-        "decided_by": verdict.decided_by,
-        "confidence": verdict.belief and round(verdict.belief.confidence, 4),
-        "fix": verdict.fix and verdict.fix.action,
-    }
+def _summary(verdict: Verdict) -> Record:
+    record = without(drop_record(verdict), *DROP_DETAILS, "cell", "place", "contributing")
+    return record | {"fix": verdict.fix and verdict.fix.action}
 
 
-def _checked(check: Check) -> dict[str, Any]:
-    return {"cause": check.cause.name, "status": check.status, "evidence": check.evidence}
+def _checked(check: Check) -> Record:
+    return without(check_record(check), "tool", "finding")

@@ -29,11 +29,11 @@ class Charts {
       const paused = drive.pauses.length > 0 && el("span", {}, hatched, "idle, paused or no data");
       // A few bursts would otherwise flatten every drop against the axis.
       const sorted = Float32Array.from(values.filter(isKnown)).sort();
-      const ceiling = Math.max(4 * drive.target_mbps, 2 * sorted[Math.floor(0.95 * sorted.length)]);
+      const ceiling = Math.max(4 * drive.threshold_mbps, 2 * sorted[Math.floor(0.95 * sorted.length)]);
       const cut = sorted.at(-1) > ceiling && el("span", {}, `cut off at ${figure(ceiling)}`);
-      const keys = [limitKey(`target ${figure(drive.target_mbps)}`), shaded, paused, cut];
-      const yRange = (_, __, high) => [0, Math.min(ceiling, 1.08 * Math.max(high, drive.target_mbps))];
-      return { ...spec, keys, yRange, limit: drive.target_mbps, height: 112, top: 16, numbered: true };
+      const keys = [limitKey(`target ${figure(drive.threshold_mbps)}`), shaded, paused, cut];
+      const yRange = (_, __, high) => [0, Math.min(ceiling, 1.08 * Math.max(high, drive.threshold_mbps))];
+      return { ...spec, keys, yRange, limit: drive.threshold_mbps, height: 112, top: 16, numbered: true };
     }
     if (name !== "rsrp_dbm" || !drive.neighbors.length) return spec;
     const neighbors = drive.neighbors.slice(0, LINE_STYLES.length - 1);

@@ -27,7 +27,7 @@ class Detail {
         `${clock(drop.start_s)} to ${clock(drop.end_s)}, low for ${duration(drop.seconds)} at ${figure(drop.mean_mbps)} Mbps. `,
         `Serving: ${drop.cell}${where}. Decided by ${drop.decided_by}. ${drop.confidence}`),
       el("p", {}, drop.evidence),
-      drop.fix && el("p", { class: "fix" }, el("strong", {}, "Fix. "), drop.fix),
+      drop.fix && el("p", { class: "fix" }, el("strong", {}, "Fix. "), drop.fix.action),
       picture,
       drop.path.length > 0 && [
         el("h3", {}, "Causal path"),

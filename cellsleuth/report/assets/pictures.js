@@ -5,7 +5,7 @@ const MOST_RUNGS = 12, MOST_EVENTS = 4;
 const PICTURES = {
   /** One measurement against its limit. */
   level(drive, rows, { series, limit }) {
-    const bound = limit ?? drive.target_mbps;
+    const bound = limit ?? drive.threshold_mbps;
     return {
       title: MEASURES[series], limit: bound,
       keys: [limitKey(`${limit == null ? "target" : "limit"} ${figure(bound)}`)],

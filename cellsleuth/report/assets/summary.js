@@ -14,7 +14,7 @@ function summary(view, drops, show) {
 
 function headline(view, drops) {
   const [first] = view.drives, single = view.drives.length === 1;
-  const target = single ? `the ${figure(first.target_mbps)} Mbps target` : "the target";
+  const target = single ? `the ${figure(first.threshold_mbps)} Mbps target` : "the target";
   const total = sum(view.drives, (drive) => drive.seconds), lost = sum(drops, (d) => d.seconds);
   if (!drops.length) return `No drop below ${target} in ${duration(total)}.`;
   if (single && first.is_question) {
@@ -86,7 +86,7 @@ function folded(whole, shown, things) {
 function reading(drive) {
   const kinds = [...new Set(drive.pauses.map((pause) => pause.kind))];
   const lines = [
-    `Target: ${figure(drive.target_mbps)} Mbps (${drive.target_source}).`,
+    `Target: ${figure(drive.threshold_mbps)} Mbps (${drive.threshold_source}).`,
     ...drive.notes,
     ...kinds.map((kind) => {
       const own = drive.pauses.filter((pause) => pause.kind === kind);

@@ -1,0 +1,139 @@
+"""The one record of a diagnosis, as JSON values. docs/output.md describes each key.
+
+`diagnose --json` prints it whole. The HTML view, the sheets, the map features and the tools name
+only the keys that they reword or leave out, so a key that is added here reaches them all.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from math import isnan
+from typing import Any
+
+from cellsleuth.diagnosis.chain import Belief, Check
+from cellsleuth.diagnosis.result import Diagnosis, Verdict
+from cellsleuth.diagnosis.summary import ranked_losses
+from cellsleuth.drive.log import clock
+
+SCHEMA = 1
+
+type Record = dict[str, Any]
+
+
+def batch_record(diagnoses: Sequence[Diagnosis]) -> Record:
+    targets = {diagnosis.threshold_mbps for diagnosis in diagnoses}
+    several = len(diagnoses) > 1
+    return {
+        "schema": SCHEMA,
+        "threshold_mbps": targets.pop() if len(targets) == 1 else None,
+        "notes": [f"{d.source.name}: " * several + note for d in diagnoses for note in d.notes],
+        "logs": [log_record(diagnosis) for diagnosis in diagnoses],
+        "drops": [
+            {"log": index} | drop_record(verdict) | _reasoning(verdict)
+            for index, diagnosis in enumerate(diagnoses)
+            for verdict in diagnosis.drops
+        ],
+        "summary": {
+            f"by_{by}": [asdict(loss) for loss in losses]
+            for by, losses in ranked_losses(diagnoses).items()
+        },
+    }
+
+
+def log_record(diagnosis: Diagnosis) -> Record:
+    source = diagnosis.source
+    return {
+        "name": source.name,
+        "start": _time(source.start_s),
+        "end": _time(source.end_s),
+        "mean_mbps": or_null(round(source.mean_mbps, 4)),
+        "threshold_mbps": diagnosis.threshold_mbps,
+        "threshold_source": source.target,
+        "columns": dict(source.columns),
+        "pauses": [
+            asdict(pause) | {"start": pause.start.isoformat(), "end": pause.end.isoformat()}
+            for pause in diagnosis.pauses
+        ],
+    }
+
+
+def drop_record(verdict: Verdict) -> Record:
+    drop = verdict.drop
+    return {
+        "start": drop.start.isoformat(),
+        "end": drop.end.isoformat(),
+        "samples": drop.rows.size,
+        "mean_mbps": round(drop.mean_mbps, 2),
+        "seconds": drop.seconds,
+        "pci": drop.pci,
+        "cell": drop.cell,
+        "place": verdict.place and dict(zip(("latitude", "longitude"), verdict.place, strict=True)),
+        "cause": verdict.cause,
+        "label": verdict.label,
+        "decided_by": verdict.decided_by,
+        "first_cause": verdict.first_cause,
+        "first_label": verdict.first_label,
+        "tool_calls": [
+            {"name": call["name"], "arguments": call["args"]}
+            for message in verdict.messages
+            for call in getattr(message, "tool_calls", ())
+        ],
+        "contributing": verdict.contributing,
+        "factors": {
+            f.name: {"during": or_null(f.during), "good": or_null(f.good), "worse": f.worse}
+            for f in verdict.factors
+        },
+        "fix": verdict.fix and asdict(verdict.fix),
+        **_belief(verdict.belief),
+    }
+
+
+def check_record(check: Check) -> Record:
+    return {
+        "cause": check.cause.name,
+        "status": check.status,
+        "tool": check.cause.tool,
+        "finding": check.finding,
+        "evidence": check.evidence,
+    }
+
+
+DROP_DETAILS = (
+    *("samples", "factors", "close_call", "runner_up"),
+    *("first_cause", "first_label", "tool_calls"),
+)
+"""The keys of a drop that a table's row and a tool's answer leave out."""
+
+
+def without(record: Record, *keys: str) -> Record:
+    return {key: value for key, value in record.items() if key not in keys}
+
+
+def or_null(value: float) -> float | None:
+    return None if isnan(value) else value
+
+
+def _time(time_s: float) -> str | None:
+    return None if isnan(time_s) else clock(time_s).isoformat()
+
+
+def _belief(belief: Belief | None) -> Record:
+    if belief is None:
+        return {"confidence": None, "close_call": False, "runner_up": None}
+    rival = {"cause": belief.runner_up, "probability": round(belief.runner_up_probability, 4)}
+    return {
+        "confidence": round(belief.confidence, 4),
+        "close_call": belief.close_call,
+        "runner_up": rival,
+    }
+
+
+def _reasoning(verdict: Verdict) -> Record:
+    """Each step of the chain, which is most of a drop's record by size."""
+    checks = [check_record(c) | _step(verdict.belief, i) for i, c in enumerate(verdict.checks)]
+    return {"checks": checks, "explanation": verdict.explanation}
+
+
+def _step(belief: Belief | None, position: int) -> Record:
+    assert belief
+    likely = {name: round(p, 3) for name, p in belief.posteriors[position].items() if p >= 0.01}
+    return {"candidates_left": belief.left[position], "posterior": likely}
