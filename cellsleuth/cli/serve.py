@@ -9,9 +9,10 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
-from cellsleuth.cli.options import natural
+from cellsleuth.cli.options import natural, positive
 from cellsleuth.cli.service import add_service, open_service
 from cellsleuth.errors import InputError
+from cellsleuth.server.capacity import MAX_STALL_S
 
 _LEAST_TOKEN = 16
 _SHUTDOWN_S = 3
@@ -27,6 +28,8 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--allow-host", **repeated, metavar="NAME", help="another name that clients call it by")
     add("--allow-origin", **repeated, metavar="URL", help="another site whose pages may call it")
     add_service(command)
+    stall = "seconds for which an upload may stall (default: %(default)s)"
+    add("--max-stall-s", type=positive, default=MAX_STALL_S, metavar="N", help=stall)
 
 
 def _port(text: str) -> int:
@@ -49,7 +52,7 @@ def run(arguments: Namespace) -> None:
             hosts=(arguments.host.lower(), *arguments.allow_host),
             origins=tuple(origin.rstrip("/") for origin in arguments.allow_origin),
         )
-        app = create_app(service, root, access)
+        app = create_app(service, root, access, arguments.max_stall_s)
         # A model that cannot be opened stops the command, not the first request.
         service.solver()
         host, port = listener.getsockname()[:2]

@@ -12,6 +12,7 @@ from starlette.routing import Route
 from cellsleuth.server.guards.access import Access, CheckSite, CheckToken
 from cellsleuth.server.guards.bodies import LimitBodies
 from cellsleuth.server.guards.refusals import HANDLERS, RESPONSES
+from cellsleuth.server.guards.stalls import EndStalled
 from cellsleuth.server.guards.stopping import EndQuietly, stop_if_abandoned
 from cellsleuth.server.inputs.root import Root
 from cellsleuth.server.mcp import create_mcp
@@ -27,7 +28,7 @@ ROUTERS = (
 )
 
 
-def create_app(service: Service, root: Root, access: Access) -> FastAPI:
+def create_app(service: Service, root: Root, access: Access, stall_s: int) -> FastAPI:
     # A scenario_id is all the state that a client has, so MCP needs no sessions.
     mcp = StreamableHTTPSessionManager(create_mcp(service, root), stateless=True)
     app = FastAPI(
@@ -47,6 +48,7 @@ def create_app(service: Service, root: Root, access: Access) -> FastAPI:
             Middleware(CheckToken, access.token),
             Middleware(LimitBodies, service.capacity),
             Middleware(EndQuietly),
+            Middleware(EndStalled, stall_s),
         ],
     )
     app.state.service = service

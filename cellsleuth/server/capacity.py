@@ -7,6 +7,8 @@ from cellsleuth.errors import CellsleuthError, InputError
 
 MB = 10**6
 MAX_JSON_MB = 4
+MAX_STALL_S = 20
+MIN_UPLOAD_KB_PER_S = 10
 _MAX_CHARACTERS = 1000
 # The readers' advice names the command line's options.
 _FIELDS = {"--column": "columns", "--threshold": "threshold_mbps", "--date-order": "date_order"}

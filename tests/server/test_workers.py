@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
 from threading import Event
@@ -12,6 +13,8 @@ import pytest
 from cellsleuth.server.workers import Job, Workers
 from tests.support.servers import canned_server
 from tests.support.serving import QUESTION, events, refusal, serving, until
+
+STALL_S = 3
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +38,8 @@ def parts():
             "FASTAPI_OTEL_AUTO_CONFIGURE": "true",
             "OTEL_EXPORTER_OTLP_ENDPOINT": collector,
         }
-        with serving(*options, "--max-upload-mb", 1, mode="agent", env=tracing) as server:
+        limits = "--max-upload-mb", 1, "--max-stall-s", STALL_S
+        with serving(*options, *limits, mode="agent", env=tracing) as server:
             yield server, gate, requests
         assert reports == []
 
@@ -64,6 +68,13 @@ def test_while_the_model_is_busy_tools_answer_and_a_full_queue_refuses(parts):
         command = http.post(f"{path}/chat", json={"question": "/diagnose"}, timeout=20)
         assert "PCI mod 30" in command.json()["reply"]
     assert sorted(future.result().status_code for future in waiting) == [429, 502]
+
+
+def test_a_request_that_has_arrived_may_wait_longer_than_a_body_may_stall(parts):
+    with occupied(*parts) as pool:
+        waiting = pool.submit(parts[0].http.post, "/diagnose", data={"text": QUESTION})
+        time.sleep(STALL_S + 0.5)
+        assert not waiting.done()
 
 
 def test_a_client_that_gives_up_leaves_the_queue(parts):

@@ -22,7 +22,11 @@ _STATUS = {
     InputError: 422,
     ModelError: 502,
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    429: {"Retry-After": "1"},
+}
 
 
 class Problem(BaseModel):
@@ -36,7 +40,7 @@ class Refusal(BaseModel):
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal, "description": HTTPStatus(status).phrase}
-    for status in (400, 401, 403, 404, 413, 421, 422, 429, 502)
+    for status in (400, 401, 403, 404, 408, 413, 421, 422, 429, 502)
 }
 
 
