@@ -90,6 +90,9 @@ class Block:
     layers: Floats
     under_serving_db: Floats
     """Where not NaN, a cell arrives over the serving cell's own path, this much weaker."""
+    secondary_width: Floats
+    """A column for each secondary carrier: its width as a share of the primary's, or 0 while it
+    is released."""
 
     @property
     def road_m(self) -> Floats:
@@ -156,4 +159,5 @@ def healthy_block(
         activity=np.full(shape, _LIGHT_ACTIVITY),
         layers=np.full(shape, 4.0),
         under_serving_db=np.full(shape, np.nan),
+        secondary_width=np.zeros((seconds, 0)),
     )

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cellsleuth.drive.earth import EARTH_RADIUS_M
-from cellsleuth.drive.log import Floats, make_log
+from cellsleuth.drive.log import Floats, Log
 from cellsleuth.drive.network import Cell
 from cellsleuth.drive.scenario import Event, Scenario
 from cellsleuth.radio.changes import Change
+from cellsleuth.readers.carriers import Columns
+from cellsleuth.readers.samples import as_log
 from cellsleuth.simulate.block import CELLS, TOWN, WIDE_ARFCN, Antenna, Block, Region, healthy_block
 from cellsleuth.simulate.faults import FAULTS
 from cellsleuth.simulate.phone import adjusted, measure
@@ -19,6 +21,8 @@ BLOCK_S = 28
 """The mean time that a block takes."""
 
 _FIRST_START_S = 1_767_225_600  # 2026-01-01
+_FIRST_FAULTS = 19
+"""A long drive starts with one of C1 to C19, so a new cause changes only drives that reach it."""
 _REUSE_BLOCKS = 50
 _REUSE_M = 8000
 _AREA_M = 60_000
@@ -74,7 +78,7 @@ def long_drive(
     rng = np.random.default_rng(seed)
     plan: list[str | None] = [None] * max(round(60 * minutes / BLOCK_S), faults, 1)
     for count, block in enumerate(rng.choice(len(plan), faults, replace=False)):
-        plan[block] = list(FAULTS)[(seed + count) % len(FAULTS)]
+        plan[block] = list(FAULTS)[(seed % _FIRST_FAULTS + count) % len(FAULTS)]
     return drive(plan, seed, cells, region=region)
 
 
@@ -100,7 +104,7 @@ def drive(
         events += _events(block, time_s)
         faults += [(fault, start_s, float(time_s[-1]))] if fault else []
         start_s += time_s.size
-    log = make_log(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    log = _joined(parts)
     events += [Event(float(time_s), "handover", "Handover Success") for time_s in log.handovers_s]
     table = [*antennas, *_bystanders(antennas, cells - len(antennas), rng)]
     settings = tuple(antenna.settings for antenna in antennas)
@@ -112,6 +116,20 @@ def drive(
         tuple(sorted(events)),
     )
     return Drive(scenario, tuple(faults))
+
+
+def _joined(parts: Sequence[Columns]) -> Log:
+    """One log of the blocks, of which only some may have secondary carriers."""
+
+    def column(part: Columns, name: str) -> Floats:
+        if name in part:
+            return part[name]
+        rate = part["throughput_mbps"]
+        return rate if name == "carrier_mbps" else np.full(rate.size, np.nan)
+
+    names = dict.fromkeys(name for part in parts for name in part)
+    columns = {name: np.concatenate([column(part, name) for part in parts]) for name in names}
+    return as_log(columns.pop("time_s"), columns)
 
 
 def _blocks(

@@ -127,6 +127,13 @@ def handover_interruption(block: Block, rng: Generator) -> None:
     block.anchor_pause_s[block.stretch.start] = rng.uniform(0.7, 0.95)
 
 
+def carrier_loss(block: Block, rng: Generator) -> None:
+    """The site reaches its rate with three carriers of two layers, and releases the secondaries."""
+    block.layers[:] = 2
+    block.secondary_width = np.tile((1, rng.choice((0.4, 0.6, 0.8))), (block.prb.size, 1))
+    block.secondary_width[block.stretch] = 0
+
+
 def _take_turns(block: Block, swing_db: Floats) -> None:
     turns = np.where(np.arange(block.seconds) % 2, 1, -1)
     block.under_serving_db[block.stretch, SECTOR] = turns * swing_db
@@ -138,6 +145,6 @@ def _outshine(block: Block, lead_db: Floats) -> None:
 
 
 FAULTS: dict[str, Callable[[Block, Generator], None]] = {
-    cause.name: globals()[cause.name] for cause in CAUSES
+    cause.name: globals()[cause.name] for cause in CAUSES if cause.name in globals()
 }
 """Each cause's fault is the function of its name."""

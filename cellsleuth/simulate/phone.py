@@ -8,6 +8,7 @@ import numpy as np
 from cellsleuth.drive.log import Floats, Rows
 from cellsleuth.drive.network import Settings
 from cellsleuth.radio.changes import Change, changed_settings
+from cellsleuth.readers.carriers import Columns
 from cellsleuth.simulate import radio
 from cellsleuth.simulate.block import LOW_BAND, SERVING, Antenna, Block
 
@@ -31,10 +32,8 @@ def adjusted(antennas: Sequence[Antenna], changes: Sequence[Change]) -> list[Ant
     return visited
 
 
-def measure(
-    block: Block, antennas: Sequence[Antenna], rng: np.random.Generator
-) -> dict[str, Floats]:
-    """Fields of a Log. `antennas` are the block's own, with any changes."""
+def measure(block: Block, antennas: Sequence[Antenna], rng: np.random.Generator) -> Columns:
+    """A log's columns. `antennas` are the block's own, with any changes."""
     rsrp = _rsrp_dbm(block, antennas, rng)
     settings = [antenna.settings for antenna in antennas]
     pcis, arfcns, symbols = np.array([(s.pci, s.arfcn, s.pdcch_symbols) for s in settings]).T
@@ -56,7 +55,7 @@ def measure(
     others = np.where(co_channel & (pcis != pcis[serving, None]), rsrp, -np.inf)
     strongest = np.argsort(-others, axis=1)[:, :_NEIGHBORS]
     levels = np.take_along_axis(others, strongest, axis=1)
-    return {
+    primary = {
         "throughput_mbps": radio.throughput_mbps(bits, prb, layers, scheduled).round(1),
         "speed_kmh": (block.speed_kmh * block.region.speed).round(),
         "generation": np.where(block.on_lte, 4.0, 5.0),
@@ -73,6 +72,20 @@ def measure(
         "neighbor_pci": np.where(levels >= _AUDIBLE_DBM, pcis[strongest], np.nan),
         "neighbor_rsrp_dbm": np.where(levels >= _AUDIBLE_DBM, levels, np.nan).round(1),
     }
+    return _aggregated(primary, block) if block.secondary_width.size else primary
+
+
+def _aggregated(primary: Columns, block: Block) -> Columns:
+    """Secondary carriers come from the primary's antenna, and so share its channel."""
+    columns = primary | {"carrier_mbps": primary["throughput_mbps"]}
+    for index, width in enumerate(block.secondary_width.T, start=1):
+        own = {name: primary[name] for name in ("rsrp_dbm", "sinr_db", "mcs", "rank")}
+        own["prb"] = (width * primary["prb"]).round(1)
+        own["carrier_mbps"] = (width * primary["throughput_mbps"]).round(1)
+        columns["throughput_mbps"] = (columns["throughput_mbps"] + own["carrier_mbps"]).round(1)
+        for name, values in own.items():
+            columns[f"{name} {index}"] = np.where(width > 0, values, np.nan)
+    return columns
 
 
 def serving_cells(rsrp_dbm: Floats, settings: Sequence[Settings]) -> Rows:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from math import isnan
 
 from cellsleuth.causes.catalogue import CAUSES
+from cellsleuth.drive.log import Floats, Log
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.readers.antennas import DEFAULT_TILT_CODE, AntennaCodes
 
@@ -13,6 +14,14 @@ CLASSIC = tuple(cause.name for cause in CAUSES[:8])
 """The causes of a TeleLogs question, which need no configuration or signalling."""
 
 _BEAM_SCENARIOS = {6.0: "DEFAULT", 12.0: "SCENARIO_7"}
+_CARRIER_HEADERS = {
+    "mbps": "DL Throughput (Mbps)",
+    "rsrp_dbm": "RSRP (dBm)",
+    "sinr_db": "SINR (dB)",
+    "prb": "PRBs",
+    "mcs": "MCS",
+    "rank": "Rank",
+}
 
 Row = dict[str, str | float]
 
@@ -56,6 +65,7 @@ def log_table(scenario: Scenario, separator: str, full: bool = True) -> str:
             "Rank": log.rank,
         }
         columns |= {"BLER (%)": log.bler_percent, "CCE Fail Rate": log.cce_failure}
+        columns |= _carrier_columns(log)
     events = defaultdict(str, {event.time_s: event.name for event in scenario.events or ()})
     rows, listed = [], {name: values.tolist() for name, values in columns.items()}
     for index, time_s in enumerate(log.time_s):
@@ -65,6 +75,17 @@ def log_table(scenario: Scenario, separator: str, full: bool = True) -> str:
             row |= {"Technology": f"{log.generation[index]:g}G", "Event": events[time_s] or "-"}
         rows.append(row)
     return _table(rows, separator)
+
+
+def _carrier_columns(log: Log) -> dict[str, Floats]:
+    columns = {}
+    for carrier in log.component_carriers:
+        cell = f"SCell {carrier.index}" if carrier.index else "PCell"
+        for field, header in _CARRIER_HEADERS.items():
+            # The primary cell's other measurements are the serving cell's columns.
+            if carrier.index or field == "mbps":
+                columns[f"{cell} {header}"] = getattr(carrier, field)
+    return columns
 
 
 def cell_table(scenario: Scenario, separator: str) -> str:

@@ -7,7 +7,7 @@ from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.drive.network import Settings
 from cellsleuth.simulate import radio
 from cellsleuth.simulate.drives import long_drive, simulate
-from cellsleuth.simulate.faults import FAULTS
+from cellsleuth.simulate.faults import FAULTS, carrier_loss
 from cellsleuth.simulate.phone import serving_cells
 from cellsleuth.simulate.write import CLASSIC, as_question
 from tests.support.questions import verdict
@@ -42,6 +42,23 @@ def test_a_seed_gives_one_drive():
 def test_a_healthy_drive_has_no_drop():
     diagnosis = cellsleuth.diagnose(as_question(simulate(3)), mode="rules")
     assert (diagnosis.drops, diagnosis.notes) == ((), ("Throughput has no drop below 600 Mbps.",))
+
+
+def test_every_cause_has_a_fault():
+    missing = [name for name in BY_NAME if name not in FAULTS]
+    assert not missing, f"simulate/faults.py needs a function named after each of {missing}."
+
+
+def test_lost_carriers_are_read_back_as_most_of_the_rate_at_an_adequate_signal(monkeypatch):
+    monkeypatch.setitem(FAULTS, "carrier_loss", carrier_loss)
+    log = cellsleuth.load(as_question(simulate(1, "carrier_loss"), full=True)).log
+    primary, *secondary = rates = [carrier.mbps for carrier in log.component_carriers]
+    low = log.throughput_mbps < 600
+    assert np.nansum(rates, axis=0) == pytest.approx(log.throughput_mbps)
+    assert low.sum() >= 3
+    assert np.isnan(secondary).all(axis=0)[low].all()
+    assert np.median(primary / log.throughput_mbps) < 0.5
+    assert log.rsrp_dbm[low].min() > -100
 
 
 @pytest.mark.parametrize("fault", FAULTS)
