@@ -8,10 +8,15 @@ from threading import Lock
 from langchain_core.language_models import BaseChatModel
 
 from cellsleuth.agent.checkpoint import SHIPPED_ADAPTER, Checkpoint, open_checkpoint
+from cellsleuth.errors import ModelError
 
 SHIPPED, BASE = "shipped", "base"
 
 _opening = Lock()
+
+
+class ServerFailedError(ModelError):
+    """A server that was rightly named has failed, and retries did not help."""
 
 
 @dataclass(frozen=True)
@@ -47,9 +52,7 @@ def _served(base_url: str, name: str | None) -> Model:
 def sampling(model: Model, temperature: float, seed: int, max_tokens: int | None) -> Model:
     settings: dict[str, object] = {"temperature": temperature, "seed": seed} if temperature else {}
     if max_tokens:
-        limit = {"max_tokens": max_tokens}
-        # ChatOpenAI would send it as max_completion_tokens, which not every server reads.
-        settings |= {"extra_body": limit} if hasattr(model.chat, "extra_body") else limit
+        settings["max_tokens"] = max_tokens
     return replace(model, chat=model.chat.model_copy(update=settings))
 
 

@@ -21,6 +21,7 @@ NOT_CROSSED = "{tool} did not cross its limit."
 OUTRANKED = "An earlier candidate crossed its limit."
 SOME_CROSSED = "A candidate crossed its limit."
 INVENTED = "No tool returned {figures}."
+CUT_OFF = "Your reply was cut off. Answer more briefly."
 MALFORMED = 'A call could not be read. Write it as {"name": "<tool>", "arguments": {}}.'
 
 

@@ -125,7 +125,6 @@ def _chats(arguments: Namespace) -> Cases:
 def _pipeline(arguments: Namespace, profile: Profile) -> TracePipeline:
     from cellsleuth.agent.models import Model, open_model, sampling
     from cellsleuth.causes.catalogue import cause_named
-    from cellsleuth.eval.answers.attempt import RETRIES
     from cellsleuth.finetune.teaching.pipeline import TracePipeline
     from cellsleuth.finetune.teaching.prompts import STRATEGIES
 
@@ -134,7 +133,7 @@ def _pipeline(arguments: Namespace, profile: Profile) -> TracePipeline:
             return open_model(name), Path(name or "").name
         from cellsleuth.agent.remote import server_chat
 
-        chat = server_chat(url, name, RETRIES, voter)
+        chat = server_chat(url, name, voter)
         return Model(chat), chat.model_name
 
     def drawn(

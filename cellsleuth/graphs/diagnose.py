@@ -18,7 +18,7 @@ from langsmith import tracing_context
 
 from cellsleuth.agent import prompts
 from cellsleuth.agent.models import Model
-from cellsleuth.agent.replies import spoken, with_tool_calls
+from cellsleuth.agent.replies import for_history, is_cut_off, with_tool_calls
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
 from cellsleuth.causes.cause import Cause
 from cellsleuth.diagnosis.chain import Chain, Check
@@ -122,8 +122,7 @@ def model(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
     context = runtime.context
     chat = context.model.chat.bind_tools(prompts.tool_schemas(context.candidates))
     reply = with_tool_calls(chat.invoke(state.messages))
-    # Servers reject a history that holds a call which they cannot parse.
-    kept = AIMessage(spoken(reply), tool_calls=reply.tool_calls[:MAX_CALLS_PER_TURN])
+    kept = for_history(reply, MAX_CALLS_PER_TURN)
     return {"reply": reply, "messages": [kept], "turns": state.turns + 1}
 
 
@@ -143,6 +142,9 @@ def tools(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
 
 
 def verify(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
+    if state.reply and is_cut_off(state.reply):
+        # A box in unfinished reasoning is no conclusion.
+        return {"answers": [None], "objection": prompts.CUT_OFF}
     candidates, text = runtime.context.candidates, state.messages[-1].text
     shown = [state.messages[1].text, *(cause.description for cause in candidates)]
     shown += [message.text for message in state.messages if message.type == "tool"]
@@ -174,6 +176,8 @@ def _why_rules_decide(state: DiagnoseState, context: DropContext, cause: str) ->
         return "the model was not trained on the cause"
     if not context.candidates:
         return "there was no candidate for the model to check"
+    if state.objection == prompts.CUT_OFF:
+        return "the model's reply was cut off at its limit of tokens"
     if state.objection and len(state.answers) == MAX_ANSWERS:
         return "the verifier rejected both of the model's answers"
     if state.objection or not state.answers:

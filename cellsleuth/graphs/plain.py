@@ -11,7 +11,7 @@ from langsmith import tracing_context
 
 from cellsleuth.agent.boxes import last_box
 from cellsleuth.agent.models import Model
-from cellsleuth.agent.replies import spoken
+from cellsleuth.agent.replies import is_cut_off, spoken
 from cellsleuth.causes.catalogue import UNDETERMINED
 from cellsleuth.diagnosis.chain import Chain
 from cellsleuth.diagnosis.options import choice_named
@@ -51,6 +51,7 @@ def read_box(state: PlainState) -> dict[str, Any]:
     cause = choice.causes[0] if choice and len(choice.causes) == 1 else UNDETERMINED
     label = choice.label if choice else None
     note = "No tool checked this answer." if choice else "The model boxed none of the options."
+    cut_off = ["The model's reply was cut off at its limit of tokens."] * is_cut_off(state.reply)
     verdict = Verdict(
         state.chain.drop,
         cause,
@@ -60,7 +61,7 @@ def read_box(state: PlainState) -> dict[str, Any]:
         explanation=text,
         first_cause=cause if choice else None,
         first_label=label,
-        notes=(note,),
+        notes=(note, *cut_off),
         messages=(HumanMessage(state.chain.scenario.question), state.reply),
     )
     return {"verdict": verdict}

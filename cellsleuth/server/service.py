@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field
@@ -76,7 +77,9 @@ class Service:
     def analysis(self, scenario: Scenario) -> Analysis:
         if self.mode == "rules":
             return Analysis(scenario, self.profile)
-        return Analysis(scenario, self.profile, lambda *case: self.solver()(*case))
+        # One solver for all of its drops, so that a model server that has failed is left alone.
+        opened = cache(self.solver)
+        return Analysis(scenario, self.profile, lambda *case: opened()(*case))
 
     def load(self, reading: ReadOptions, files: Mapping[str, SentFile]) -> Loaded:
         analysis = self.read(reading, files)

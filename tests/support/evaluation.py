@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -91,20 +92,32 @@ def http_server(respond):
             server.shutdown()
 
 
+@dataclass
+class Refusal:
+    status: int
+    message: str
+    headers: dict = field(default_factory=lambda: {"Retry-After-Ms": 1})
+
+
 @contextmanager
 def model_server(reply):
-    """Yields the options that name it, and its requests. `reply` returns text or a status."""
+    """Yields the options that name it, and its requests.
+
+    `reply` returns a status, a Refusal, text, or a whole message with an optional finish_reason.
+    """
     requests = []
 
     def respond(handler, body):
         requests.append(request := json.loads(body))
-        said = reply(request)
-        headers = {"Content-Type": "application/json", "Retry-After-Ms": 1}
+        said, headers = reply(request), {"Content-Type": "application/json"}
         if isinstance(said, int):
-            error = {"error": {"message": f"refused {handler.headers['Authorization']}"}}
-            return said, headers, json.dumps(error).encode()
+            said = Refusal(said, f"refused {handler.headers['Authorization']}")
+        if isinstance(said, Refusal):
+            error = {"error": {"message": said.message}}
+            return said.status, headers | said.headers, json.dumps(error).encode()
+        message = {"role": "assistant"} | ({"content": said} if isinstance(said, str) else said)
         completion = {
-            "choices": [{"message": {"role": "assistant", "content": said}}],
+            "choices": [{"finish_reason": message.pop("finish_reason", None), "message": message}],
             "usage": {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107},
         }
         return 200, headers, json.dumps(completion).encode()

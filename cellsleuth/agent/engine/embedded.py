@@ -140,6 +140,9 @@ class EmbeddedChat(BaseChatModel):
             output_tokens=len(tokens),
             total_tokens=len(prompt) + len(tokens),
         )
-        reply = AIMessage(self.generator.decode(tokens), usage_metadata=usage)
+        ending = {"finish_reason": "length" if len(tokens) >= self.max_tokens else "stop"}
+        reply = AIMessage(
+            self.generator.decode(tokens), usage_metadata=usage, response_metadata=ending
+        )
         message = with_tool_calls(reply) if tools else reply
         return ChatResult(generations=[ChatGeneration(message=message)])

@@ -6,7 +6,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from cellsleuth.agent.replies import CLOSE_CALL, OPEN_CALL
+from cellsleuth.agent.printed_calls import CLOSE_CALL, OPEN_CALL
 
 _COMPACT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 

@@ -35,7 +35,7 @@ def answer(job: Job) -> StoredAnswer:
         from cellsleuth.eval.answers.attempt import Attempt
 
         attempt = Attempt(row, job.sample, job.base_url)
-    solve = solver(row.mode, attempt.model if attempt else None, None)
+    solve = solver(row.mode, attempt.model if attempt else None, None, fallback=False)
     case = StoredAnswer(row=row.name, id=job.item.id, sample=job.sample, question=job.item.question)
     start = perf_counter()
     try:

@@ -10,15 +10,13 @@ from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, LLMResult
 
 from cellsleuth.agent.models import Model, embedded_model, named_checkpoint, sampling
-from cellsleuth.agent.replies import spoken, with_tool_calls
+from cellsleuth.agent.replies import is_cut_off, spoken, with_tool_calls
 from cellsleuth.agent.template import as_chat
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.errors import ModelError
 from cellsleuth.eval.answers.rows import Row, fingerprint
 from cellsleuth.eval.answers.stored import Effort
 from cellsleuth.graphs.verify import boxed_cause
-
-RETRIES = 3
 
 _opening = Lock()
 _opened: dict[tuple[str | None, ...], Model] = {}
@@ -40,7 +38,7 @@ class Attempt(BaseCallbackHandler):
 
     def last_cause(self) -> str | None:
         answers = [r for r in self._replies if not (r.tool_calls or r.invalid_tool_calls)]
-        return boxed_cause(spoken(answers[-1])) if answers else None
+        return boxed_cause(spoken(answers[-1])) if answers and not is_cut_off(answers[-1]) else None
 
     def record(self, verdict: Verdict) -> dict[str, Any]:
         """The case's trace and effort."""
@@ -75,7 +73,7 @@ def _open(row: Row, base_url: str | None) -> Model:
     if base_url is not None:
         from cellsleuth.agent.remote import server_chat
 
-        return Model(server_chat(base_url, row.model, RETRIES))
+        return Model(server_chat(base_url, row.model))
     checkpoint = named_checkpoint(row.model)
     if fingerprint(checkpoint) != row.weights_sha256:
         raise ModelError(

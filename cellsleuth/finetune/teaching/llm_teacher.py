@@ -11,7 +11,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from cellsleuth.agent.replies import spoken
+from cellsleuth.agent.replies import for_history, is_cut_off
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.finetune.cases.sources import Rejected, TrainingCase
 from cellsleuth.finetune.teaching import prompts
@@ -39,7 +39,10 @@ class TeacherConversation:
 
     def ask(self, prompt: str) -> str:
         self.messages.append(HumanMessage(prompt))
-        self.messages.append(AIMessage(spoken(self.chat.invoke(self.messages))))
+        reply = self.chat.invoke(self.messages)
+        if is_cut_off(reply):
+            raise Rejected("the teacher's reply was cut off")
+        self.messages.append(for_history(reply, max_calls=0))
         return self.messages[-1].text
 
     def reflect(self, objection: str) -> None:
@@ -86,7 +89,7 @@ def _with_tools(case: TrainingCase, teacher: TeacherConversation) -> Verdict:
                 teacher.reflect(f"{prompts.WRONG} {messages[at].text}")
             told[at : at + 1] = [*teacher.messages[at : at + 2], HumanMessage(prompts.TRY_AGAIN)]
         said = teacher.chat.bind_tools(tools).invoke(told)
-        teacher.messages = [*told, AIMessage(spoken(said))]
+        teacher.messages = [*told, for_history(said, max_calls=0)]
         return said
 
     verdict = attempt(case, "tools", FunctionModel(reply=reply))

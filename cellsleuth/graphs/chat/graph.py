@@ -24,8 +24,8 @@ from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 
 from cellsleuth.agent.models import Model
-from cellsleuth.agent.prompts import INVENTED, MALFORMED
-from cellsleuth.agent.replies import spoken, with_tool_calls
+from cellsleuth.agent.prompts import CUT_OFF, INVENTED, MALFORMED
+from cellsleuth.agent.replies import for_history, is_cut_off, with_tool_calls
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.chat import prompts
 from cellsleuth.graphs.chat.calls import run_call
@@ -55,6 +55,8 @@ class ChatState(TypedDict, total=False):
     records: Annotated[list[dict[str, Any]], UntrackedValue]
     messages: Annotated[list[BaseMessage], UntrackedValue]
     """Empty unless a model converses."""
+    fault: Annotated[str, UntrackedValue]
+    """Why the model's last turn is no reply, whatever its words."""
     reply: Annotated[str, UntrackedValue]
     objections: Annotated[int, UntrackedValue]
 
@@ -130,9 +132,10 @@ def converse(state: ChatState, runtime: Runtime[Context]) -> ChatState:
     ]
     chat = context.model.chat.bind_tools(prompts.schemas())
     reply = with_tool_calls(chat.invoke([*earlier, *state["messages"]]))
-    calls = reply.tool_calls[:MAX_CALLS_PER_TURN]
-    said = AIMessage("" if reply.invalid_tool_calls else spoken(reply), tool_calls=calls)
-    return {"calls": calls, "messages": [*state["messages"], said]}
+    said = for_history(reply, MAX_CALLS_PER_TURN)
+    messages = [*state["messages"], said]
+    fault = CUT_OFF if is_cut_off(reply) else MALFORMED if reply.invalid_tool_calls else ""
+    return {"calls": said.tool_calls, "messages": messages, "fault": fault}
 
 
 def tools(state: ChatState, runtime: Runtime[Context]) -> ChatState:
@@ -152,9 +155,11 @@ def verify(state: ChatState) -> ChatState:
     # An error may repeat the model's own arguments.
     shown = "\n".join(r["text"] for r in [*earlier, *state["records"]] if "error" not in r)
     invented = invented_figures(text, shown)
-    if text and not invented:
+    objection = state["fault"] if text else state["fault"] or MALFORMED
+    if invented and not objection:
+        objection = INVENTED.format(figures=", ".join(invented))
+    if not objection:
         return {"reply": text}
-    objection = INVENTED.format(figures=", ".join(invented)) if invented else MALFORMED
     messages = [*state["messages"], HumanMessage(objection)]
     return {"messages": messages, "objections": state["objections"] + 1}
 
