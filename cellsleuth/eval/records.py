@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import re
+from itertools import chain, islice
 from pathlib import Path
 
 from cellsleuth.errors import InputError
 from cellsleuth.eval import hub
 from cellsleuth.files import read_text, reading
-from cellsleuth.readers.tables.values import SEPARATORS
+from cellsleuth.readers.tables.delimited import TITLE_ROWS, find_header, split_rows
 
 MAX_DATASET_MB = 200
 MAX_RECORDS = 400_000
@@ -70,7 +71,7 @@ def _rows(path: Path, wanted: tuple[str, ...]) -> list[dict[str, object]]:
 def _parquet_rows(path: Path) -> list[dict[str, object]]:
     import polars as pl
 
-    from cellsleuth.readers.tables.parquet import UndecodedError, collect_apart, scan_parquet
+    from cellsleuth.readers.formats.parquet import UndecodedError, collect_apart, scan_parquet
 
     limit = MAX_DATASET_MB * 10**6
     too_large = f"it is larger than the limit of {MAX_DATASET_MB} MB, packed or unpacked"
@@ -105,15 +106,20 @@ def _json_rows(text: str) -> list[dict[str, object]]:
 def _csv_rows(text: str, wanted: tuple[str, ...]) -> list[dict[str, object]]:
     """The header is the first line that names a wanted column, under any usual separator."""
     csv.field_size_limit(MAX_DATASET_MB * 10**6)
-    lines = io.StringIO(text, newline="")
-    for _, line in zip(range(50), lines, strict=False):
-        for separator in reversed(SEPARATORS):
-            header = [name.strip(' "\r\n').casefold() for name in line.split(separator)]
-            if set(header) & set(wanted):
-                rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-                filled = (row for row in rows if "".join(row).strip())
-                return [_by_name(header, row, wanted) for row in filled]
-    return []
+    rest = io.StringIO(text, newline="")
+    lines = list(islice(rest, TITLE_ROWS))
+
+    def fit(names: list[str]) -> tuple[bool]:
+        return (any(name.casefold() in wanted for name in names),)
+
+    position, separator, names = find_header(lines, fit)
+    if not any(fit(names)):
+        return []
+    header = [name.casefold() for name in names]
+    # A lone name fits under every separator.
+    separator = separator if len(names) > 1 else ","
+    rows = split_rows(chain(lines[position + 1 :], rest), separator, strict=True)
+    return [_by_name(header, row, wanted) for row in rows if "".join(row).strip()]
 
 
 def _by_name(header: list[str], row: list[str], wanted: tuple[str, ...]) -> dict[str, object]:

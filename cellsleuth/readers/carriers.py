@@ -7,7 +7,7 @@ from math import nan
 import numpy as np
 
 from cellsleuth.drive.log import CARRIER_FIELDS, Carrier, Floats, any_known
-from cellsleuth.readers.tables.columns import Column
+from cellsleuth.readers.headers.columns import Column
 from cellsleuth.readers.tables.table import Table
 
 Columns = dict[str, Floats]

@@ -10,8 +10,8 @@ from pathlib import Path
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.files import read_text, reading
+from cellsleuth.readers.headers.columns import field_named
 from cellsleuth.readers.question import MAX_QUESTION_MB, is_question, read_question
-from cellsleuth.readers.tables.columns import field_named
 from cellsleuth.readers.tables.times import DateOrder
 
 _LOG_SUFFIXES = ".csv", ".tsv", ".xlsx", ".xlsm", ".parquet"
@@ -30,17 +30,13 @@ def read_scenario(
     scenario = _question(source, threshold_mbps, date_order)
     if scenario is None or companions:
         # Questions alone do not pay for importing the table readers.
-        from cellsleuth.readers import drive_log
+        from cellsleuth.readers.drive_log import read_log
+        from cellsleuth.readers.formats.opening import Hints
+        from cellsleuth.readers.network.companions import with_companions
 
-        hints = drive_log.Hints(columns, date_order)
-        scenario = scenario or drive_log.read_log(Path(source), threshold_mbps, hints)
-        for role, add in (
-            ("cells", drive_log.with_cells),
-            ("config", drive_log.with_settings),
-            ("signaling", drive_log.with_signaling),
-        ):
-            if role in companions:
-                scenario = add(scenario, companions[role], hints)
+        hints = Hints(columns, date_order)
+        scenario = scenario or read_log(Path(source), threshold_mbps, hints)
+        scenario = with_companions(scenario, companions, hints)
     if not scenario.question:
         _check_all_used(columns, scenario)
     return scenario

@@ -6,11 +6,11 @@ from math import isfinite
 from cellsleuth.drive.log import known
 from cellsleuth.drive.scenario import Option, Scenario, Source
 from cellsleuth.errors import InputError
-from cellsleuth.readers.antennas import stated_codes
+from cellsleuth.readers.headers.columns import RATE_FIELDS, UNITS
+from cellsleuth.readers.network.antennas import stated_codes
+from cellsleuth.readers.network.sites import CELL_FIELDS, SETTING_FIELDS, read_cells, read_settings
 from cellsleuth.readers.question_text import split_tables
 from cellsleuth.readers.samples import as_log, read_columns, read_events, require_drive
-from cellsleuth.readers.sites import CELL_FIELDS, SETTING_FIELDS, read_cells, read_settings
-from cellsleuth.readers.tables.columns import RATE_FIELDS, UNITS
 from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.times import DateOrder
 from cellsleuth.readers.tables.values import QUANTITY, stated_number

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellsleuth.errors import InputError
-from cellsleuth.readers.tables.columns import map_header, recognise
+from cellsleuth.readers.headers.columns import map_header, recognise
+from cellsleuth.readers.tables.delimited import SEPARATORS, split_line
 from cellsleuth.readers.tables.table import Distinct, Table
-from cellsleuth.readers.tables.values import SEPARATORS
 
 MAX_COLUMNS = 500
 MAX_TABLES = 20
@@ -77,14 +77,9 @@ def _cells(line: str, separator: str) -> list[str]:
             raise InputError(f"A table may have at most {MAX_COLUMNS} columns.")
         return []
     try:
-        cells = _quoted_cells(line, separator) if '"' in line else line.split(separator)
+        return split_line(line, separator)
     except csv.Error:
         return []
-    return list(map(str.strip, cells))
-
-
-def _quoted_cells(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _headed(line: str) -> _Block | None:

@@ -11,7 +11,7 @@ from cellsleuth.drive.log import FIELDS, Floats, Log, make_log
 from cellsleuth.drive.scenario import Event
 from cellsleuth.errors import InputError
 from cellsleuth.readers.carriers import RADIO_FIELDS, Columns, component_carriers, read_carriers
-from cellsleuth.readers.tables.columns import DATA, RATE_FIELDS
+from cellsleuth.readers.headers.columns import DATA, RATE_FIELDS
 from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.values import MISSING
 

@@ -6,7 +6,7 @@ from math import isnan
 from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.drive.log import Floats, Log
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.readers.antennas import DEFAULT_TILT_CODE, AntennaCodes
+from cellsleuth.readers.network.antennas import DEFAULT_TILT_CODE, AntennaCodes
 
 _OPTIONS = [f"{cause.code}: {cause.option}" for cause in CAUSES]
 

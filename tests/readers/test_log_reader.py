@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import cellsleuth
 from cellsleuth import InputError
 from cellsleuth.drive import drops
-from cellsleuth.readers.tables import delimited, sheets
+from cellsleuth.readers.formats import blocks, sheets
 from cellsleuth.report.document import as_json
 from tests.conftest import ROOT
 from tests.support.logs import START, diagnose, over, rows, write
@@ -349,7 +349,7 @@ def test_a_log_reads_the_same_wherever_its_blocks_end(tmp_path, monkeypatch, rem
     table = [[*TABLE[0], "Remark"], *([*row, remark] for row in TABLE[1:])]
     table[30] = table[30][:2]
     path = write(tmp_path / "log.csv", [['Route 7" north'], *table])
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 100)
     log = cellsleuth.load(path).log
     assert log.throughput_mbps.tolist() == over(200.5, s20_26=30.25)
     assert log.rsrp_dbm.tolist() == over(-80.5, s20_26=-115.5)
@@ -411,8 +411,8 @@ def test_a_log_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit, val
 
 
 def test_blocks_of_empty_lines_stay_small_however_many_columns_are_read():
-    blocks = delimited.scan_blocks(b"Time\n" + b"\n" * 50_000, ",", [], list(range(500)))
-    heights = [block.select(pl.len()).collect().item() for block in blocks]
+    scans = blocks.scan_blocks(b"Time\n" + b"\n" * 50_000, ",", [], list(range(500)))
+    heights = [block.select(pl.len()).collect().item() for block in scans]
     assert (sum(heights), max(heights) <= 10_001) == (50_000, True)
 
 

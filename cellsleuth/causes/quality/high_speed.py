@@ -8,7 +8,7 @@ from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import known, typical
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.readers.tables.columns import UNITS
+from cellsleuth.readers.headers.columns import UNITS
 from cellsleuth.readers.tables.values import QUANTITY
 
 MAX_SPEED_KMH = Limit(

@@ -10,7 +10,7 @@ from cellsleuth.diagnosis.options import causes_in, plain
 from cellsleuth.diagnosis.profiles.learner import likeliest_order
 from cellsleuth.diagnosis.profiles.profile import INTENT_CASES, Profile, check_limit
 from cellsleuth.errors import InputError
-from cellsleuth.readers.tables.columns import UNITS, spell_out_bytes
+from cellsleuth.readers.headers.columns import UNITS, spell_out_bytes
 from cellsleuth.readers.tables.values import QUANTITY, stated_number
 
 MAX_LENGTH = 2000

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from cellsleuth.drive.log import Flags, Floats, Rows
 from cellsleuth.errors import InputError
-from cellsleuth.readers.tables.columns import DATA, UNITS, Column
+from cellsleuth.readers.headers.columns import DATA, UNITS, Column
 from cellsleuth.readers.tables.times import DAY_S, DateOrder, midnights_s, seconds
 from cellsleuth.readers.tables.values import (
     MISSING,

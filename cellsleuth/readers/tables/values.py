@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from math import isfinite, nan
 
-SEPARATORS = "|\t;,"
 MISSING = frozenset({"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"})
 
 QUANTITY = r"(?<![\d.,])(\d{1,9}(?:[.,]\d{1,9}){0,3})"

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import islice
 from lzma import LZMAError
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -18,12 +17,12 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
 from cellsleuth.errors import InputError
-from cellsleuth.readers.tables.columns import Column, map_header
-from cellsleuth.readers.tables.delimited import scan_blocks
-from cellsleuth.readers.tables.packed import PackedColumns
-from cellsleuth.readers.tables.parquet import UndecodedError, collect_apart, scan_parquet
+from cellsleuth.readers.formats.blocks import scan_blocks
+from cellsleuth.readers.formats.packed import PackedColumns
+from cellsleuth.readers.formats.parquet import UndecodedError, collect_apart, scan_parquet
+from cellsleuth.readers.headers.columns import Column, map_header
+from cellsleuth.readers.tables.delimited import TITLE_ROWS, find_header
 from cellsleuth.readers.tables.table import Table
-from cellsleuth.readers.tables.values import SEPARATORS
 
 MAX_FILE_MB = 4000
 MAX_ROWS = 5_000_000
@@ -35,7 +34,6 @@ MAX_UNPACKED_MB = 1000
 MAX_SHEET_CELLS = 50_000_000
 
 _HEAD_BYTES = 500_000
-_TITLE_ROWS = 50
 _BLOCKS_AHEAD = 2
 _UNREADABLE = (
     pl.exceptions.PolarsError,
@@ -114,21 +112,14 @@ def _collected(blocks: Iterable[pl.LazyFrame]) -> Iterator[pl.DataFrame]:
         yield from (future.result() for future in coming)
 
 
-def _best_header(
-    rows: Iterable[Sequence[object]], wanted: Sequence[str], named: Mapping[str, str]
-) -> _Header:
-    def headers() -> Iterator[_Header]:
-        for position, row in enumerate(islice(rows, _TITLE_ROWS)):
-            if len(row) > MAX_COLUMNS:
-                raise InputError(f"The file has more than the limit of {MAX_COLUMNS} columns.")
-            names = [" ".join(str(cell).split()) for cell in row]
-            words = [
-                "" if name[:1] in "-0123456789" and name[1:2].upper() != "G" else name
-                for name in names
-            ]
-            yield _Header(position, words, map_header(words, named))
-
-    return max(headers(), key=lambda header: header.fit(wanted), default=_Header(0, [], ()))
+def _header(position: int, row: Sequence[object], named: Mapping[str, str]) -> _Header:
+    if len(row) > MAX_COLUMNS:
+        raise InputError(f"The file has more than the limit of {MAX_COLUMNS} columns.")
+    names = [" ".join(str(cell).split()) for cell in row]
+    words = [
+        "" if name[:1] in "-0123456789" and name[1:2].upper() != "G" else name for name in names
+    ]
+    return _Header(position, words, map_header(words, named))
 
 
 def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
@@ -141,16 +132,9 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
         raise InputError("The file is empty.")
     text = str(decoded)
     line_end = "\n" if "\n" in text else "\r"
-    lines = text.split(line_end, _TITLE_ROWS)[:_TITLE_ROWS]
-
-    def rows(separator: str) -> Iterator[list[str]]:
-        return (
-            next(csv.reader([line[:100_000].replace("\r", "")], delimiter=separator), [])
-            for line in lines
-        )
-
-    headers = {separator: _best_header(rows(separator), wanted, named) for separator in SEPARATORS}
-    separator, header = max(headers.items(), key=lambda entry: entry[1].fit(wanted))
+    lines = text.split(line_end, TITLE_ROWS)[:TITLE_ROWS]
+    position, separator, names = find_header(lines, lambda row: _header(0, row, named).fit(wanted))
+    header = _header(position, names, named)
     if not header.columns:
         return [(header, [])]
     # Names and numbers are ASCII in every one-byte encoding, so only wider ones are converted.
@@ -164,7 +148,7 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
 
 def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
     scan = scan_parquet(path)
-    header = _best_header([collect_apart(scan.head(0)).columns], wanted, named)
+    header = _header(0, collect_apart(scan.head(0)).columns, named)
     texts = [pl.nth(c.index).cast(pl.String).alias(str(c.index)) for c in header.columns]
     return [(header, [collect_apart(scan.select(texts).head(header.most_rows + 1)).lazy()])]
 
@@ -176,7 +160,8 @@ def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sh
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             rows = sheet.to_python(skip_empty_area=False)
-            header = _best_header(rows, wanted, named)
+            headers = (_header(*row, named) for row in enumerate(rows[:TITLE_ROWS] or [[]]))
+            header = max(headers, key=lambda header: header.fit(wanted))
             body = rows[header.row + 1 :]
             columns = {
                 str(column.index): [str(row[column.index]).removesuffix(".0") for row in body]

@@ -11,7 +11,7 @@ from cellsleuth.drive.earth import blank_null_island
 from cellsleuth.drive.log import Floats, known
 from cellsleuth.drive.network import Cell, Settings
 from cellsleuth.errors import InputError
-from cellsleuth.readers.antennas import DEFAULT_TILT_CODE, AntennaCodes
+from cellsleuth.readers.network.antennas import DEFAULT_TILT_CODE, AntennaCodes
 from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.values import MISSING
 

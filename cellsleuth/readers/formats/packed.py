@@ -6,7 +6,7 @@ from typing import overload
 import numpy as np
 import polars as pl
 
-from cellsleuth.readers.tables.columns import Column
+from cellsleuth.readers.headers.columns import Column
 from cellsleuth.readers.tables.table import Distinct
 
 # These repeat only in adjacent rows, so a dictionary of them would cost and not save.

@@ -1,0 +1,1 @@
+"""The tables that go with a log: cells, their settings, and signalling."""
