@@ -96,4 +96,4 @@ if __name__ == "__main__":
         print(f"\n{wish}: {', '.join(sorted(map('-'.join, chosen)))}\nOn ten new topologies:")
         print(steps_table(study(order, wish)))
     for name in sys.argv[1:]:
-        Path(name).write_text(steps_svg(study(order, "from A to D")), encoding="utf-8")
+        Path(name).write_bytes(steps_svg(study(order, "from A to D")))

@@ -88,6 +88,7 @@ def test_traces_that_run_out_of_room_resume_to_the_same_file(cli):
 
 def test_an_export_that_runs_out_of_room_leaves_nothing_even_of_a_killed_one():
     Path("out/model.unfinished/export/adapter").mkdir(parents=True)
+    Path("out/model.unfinished/run.json").write_text("{}")
     error = out_of_room(10**6, "export", "--out", "out/model")
     assert f"Cannot write {Path('out/model')}: File too large" in error
     assert written() == []

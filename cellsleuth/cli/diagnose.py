@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import add_reading, add_tables, load
-from cellsleuth.cli.options import MODES, SCHEDULER, add_model, chosen_profile
+from cellsleuth.cli.options import MODES, SCHEDULER, add_model, add_overwrite, chosen_profile
 
 if TYPE_CHECKING:
     from cellsleuth.diagnosis.chain import Chain, Check
@@ -28,6 +28,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--explain", action="store_true", help="show every check of every drop in a log")
     report: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "F"}
     add("--report", **report, help="also write a .html, .csv, .xlsx, .geojson or .kml; repeatable")
+    add_overwrite(command)
     add("--json", action="store_true", help="print the result as JSON")
     add("--mode", choices=MODES, default="agent", help="default: agent")
     add_model(command)
@@ -56,11 +57,11 @@ def _reported(profile: Profile, arguments: Namespace) -> list[Diagnosis]:
     tables = arguments.cells, arguments.config, arguments.signaling
     read = [*arguments.inputs, *filter(None, (*tables, arguments.columns, arguments.profile))]
     for path in arguments.report:
-        check_destination(path, read)
+        check_destination(path, read, arguments.overwrite)
     found = _each_log(profile, arguments)
     drives = [Drive(scenario, diagnosis) for diagnosis, scenario in found if scenario]
     for path in arguments.report:
-        print(printable(write_report(path, drives)), file=sys.stderr)
+        print(printable(write_report(path, drives, arguments.overwrite)), file=sys.stderr)
     return [drive.diagnosis for drive in drives]
 
 

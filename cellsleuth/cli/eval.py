@@ -13,6 +13,7 @@ from cellsleuth.cli.options import (
     MODES,
     SCHEDULER,
     add_chain,
+    add_overwrite,
     chosen_profile,
     natural,
     positive,
@@ -36,6 +37,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add("dataset", metavar="DATASET", help=dataset)
     add("--targets", metavar="F", help="the answers, if they are in a separate file")
     add("--out", type=Path, metavar="DIR", required=True, help="the run's folder, new or to resume")
+    add_overwrite(command)
     add("--limit", type=positive, metavar="N", help="answer only the first N questions")
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     add("--mode", type=_modes, **several, help=f"any of {', '.join(MODES)} (default: agent)")
@@ -97,7 +99,7 @@ def run(arguments: Namespace) -> None:
                 folder.cases.fill(jobs, spread, printable(row.name))
         finally:
             folder.cases.compact()
-            summary = write_outputs(folder, items)
+            summary = write_outputs(folder, items, arguments.overwrite)
     print(printable(f"{summary}\n\nPlots and traces: {arguments.out / 'report.html'}"))
     for row in rows:
         cases = [case for case in folder.cases.entries.values() if case.row == row.name]

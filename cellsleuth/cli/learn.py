@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING
 
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import add_reading, load
-from cellsleuth.cli.options import (
-    add_chain,
-)
+from cellsleuth.cli.options import add_chain, add_overwrite
 from cellsleuth.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,6 +19,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add("dataset", type=Path, metavar="DATASET", help="labelled questions, or time ranges in logs")
     add("--targets", type=Path, metavar="F", help="the answers, if they are in a separate file")
     add("--out", type=Path, metavar="PROFILE", required=True, help="the TOML file to write")
+    add_overwrite(command)
     add_reading(command)
     add_chain(command, "a profile to add these cases to")
 
@@ -33,31 +32,35 @@ def run(arguments: Namespace) -> None:
     from cellsleuth.diagnosis.profiles.profile import MAX_MB, load_profile, prior_profile
     from cellsleuth.diagnosis.profiles.writing import as_toml
     from cellsleuth.eval.labelled import read_labelled
-    from cellsleuth.files import check_writable, read_text, write_files
-    from cellsleuth.report.steps import steps_svg, steps_table
+    from cellsleuth.files import check_replaceable, check_writable, read_text, write_files
+    from cellsleuth.report.steps import is_steps_plot, steps_svg, steps_table
 
     out, given = arguments.out, arguments.profile
-    if out.exists() and not (given and given.exists() and out.samefile(given)):
+    updating = out.exists() and given and given.exists() and out.samefile(given)
+    if out.exists() and not (updating or arguments.overwrite):
         raise InputError(
             f"{out} exists, and may hold edits. Choose another --out, "
-            f"or add to it with --profile {out}."
+            f"add to it with --profile {out}, or replace it with --overwrite."
         )
     check_writable(out)
+    plot = out.with_name(f"{out.stem}-steps.svg")
+    check_replaceable(plot, is_steps_plot, arguments.overwrite)
     start = with_intent(load_profile(given, prior_profile()), arguments.intent)
     cases, unused = read_labelled(
         arguments.dataset, arguments.targets, partial(load, arguments, start)
     )
     profile = learn(cases, start, partial(tqdm, unit="limit", leave=False, delay=1))
     steps = chain_steps(cases, profile)
-    files = {out: as_toml(profile, read_text(out, MAX_MB)) if out.exists() else as_toml(profile)}
+    written = as_toml(profile, read_text(out, MAX_MB)) if updating else as_toml(profile)
+    files: dict[Path, str | bytes] = {out: written}
+    updated = out.read_bytes() if updating else None
     left_out = f" {unused} entries have no label, no drop or a repeated one." if unused else ""
     lines = [*start.notes, f"Learned from {len(cases)} drops.{left_out}", *_changes(start, profile)]
     lines.append(f"Wrote {out}.")
     if steps:
-        plot = out.with_name(f"{out.stem}-steps.svg")
         files[plot] = steps_svg(steps)
         lines += ["", f"On these same drops, as plotted in {plot}:", steps_table(steps)]
-    write_files(files)
+    write_files(files, lambda data: data == updated or is_steps_plot(data), arguments.overwrite)
     print(printable("\n".join(lines)))
 
 

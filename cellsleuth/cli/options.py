@@ -1,4 +1,4 @@
-"""The options that choose a model and a profile, and the types of options' values."""
+"""The options that several commands take, and the types of options' values."""
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -29,6 +29,11 @@ def add_chain(command: ArgumentParser, profile: str) -> None:
     add = command.add_argument
     add("--profile", type=Path, metavar="F", help=profile)
     add("--intent", metavar="TEXT", help='as in "cells may reach 5 km, ignore speed"')
+
+
+def add_overwrite(command: ArgumentParser) -> None:
+    purpose = "replace a file that cellsleuth did not write, or that was edited since"
+    command.add_argument("--overwrite", action="store_true", help=purpose)
 
 
 def chosen_profile(arguments: Namespace) -> Profile:

@@ -46,12 +46,7 @@ def run(arguments: Namespace) -> None:
     if not out:
         print(files[out], end="")
         return
-    for path, text in files.items():
-        if not arguments.overwrite and path.exists() and not _holds(path, text):
-            raise InputError(
-                f"{path} exists, with other content. Choose another --out, or add --overwrite."
-            )
-    write_files(files)
+    write_files(files, overwrite=arguments.overwrite)
 
 
 def _check_options(arguments: Namespace, suffix: str) -> None:
@@ -65,11 +60,6 @@ def _check_options(arguments: Namespace, suffix: str) -> None:
         raise InputError("--faults is for a long drive. Add --minutes, or name one with --fault.")
     if (arguments.highway or arguments.cells) and suffix != ".csv":
         raise InputError("--highway and --cells are for a log. Name a .csv file with --out.")
-
-
-def _holds(path: Path, text: str) -> bool:
-    data = text.encode(errors="replace")
-    return path.stat().st_size == len(data) and path.read_bytes() == data
 
 
 def _log_files(arguments: Namespace) -> dict[Path, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from langsmith import tracing_context
 
 from cellsleuth.errors import InputError, ModelError, PromptTooLongError
-from cellsleuth.files import check_writable, write_text
+from cellsleuth.files import check_writable, write_files
 from cellsleuth.finetune.cases.sources import Rejected
 from cellsleuth.finetune.teaching import filters
 from cellsleuth.finetune.traces import Trace
@@ -38,7 +38,7 @@ def write_traces(
     cases: Cases, out: Path, settings: Mapping[str, object], balance: bool, threads: int
 ) -> tuple[list[Trace], Counter[str]]:
     """The traces, and how many were left out for each reason. With none, no file is written."""
-    if out.exists():
+    if out.exists(follow_symlinks=False):
         raise InputError(f"{out} exists. Delete it, or choose another --out.")
     check_writable(out)
     with resume(journal_folder(out), Outcome, settings) as journal:
@@ -56,7 +56,7 @@ def write_traces(
         left_out["it repeats another"] = len(written) - len(unique)
         left_out["its cause has enough"] = len(unique) - len(traces)
         if traces:
-            write_text(out, "".join(f"{trace.model_dump_json()}\n" for trace in traces))
+            write_files({out: "".join(f"{trace.model_dump_json()}\n" for trace in traces)})
         # A teacher's work may have been paid for, so it stays unless the file has all of it.
         whole = len(traces) == len(unique) and len(outcomes) == len(journal.entries)
         if whole and not any(found.error for found in outcomes):

@@ -13,6 +13,7 @@ import numpy as np
 from cellsleuth.diagnosis.record import or_null
 from cellsleuth.drive.earth import EARTH_RADIUS_M
 from cellsleuth.drive.network import Cell
+from cellsleuth.files import BLANK_CHECKSUM
 from cellsleuth.report.drives import Band, Drive, title
 from cellsleuth.report.sheets import drop_rows
 
@@ -41,7 +42,7 @@ def features(drive: Drive) -> list[Feature]:
 
 def as_geojson(drives: Sequence[Drive]) -> str:
     listed = [_geojson(drive.name, feature) for drive in drives for feature in features(drive)]
-    collection = {"type": "FeatureCollection", "features": listed}
+    collection = {"type": "FeatureCollection", "features": listed, "checksum": BLANK_CHECKSUM}
     return json.dumps(collection, allow_nan=False, default=datetime.isoformat)
 
 

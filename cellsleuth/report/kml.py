@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from html import escape
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from cellsleuth.files import BLANK_CHECKSUM
 from cellsleuth.report.drives import Drive
 from cellsleuth.report.features import LAYERS, Feature, features
 
@@ -35,7 +36,7 @@ def as_kml(drives: Sequence[Drive]) -> str:
                 # Given an iterator, `extend` turns a Ctrl-C into a TypeError.
                 inner.extend([_placemark(feature) for feature in members])
     text = _NOT_XML.sub(" ", tostring(root, encoding="unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n<!-- {BLANK_CHECKSUM} -->\n'
 
 
 def _style(document: Element, color: str, width_px: float) -> None:

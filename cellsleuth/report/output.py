@@ -5,24 +5,35 @@ from pathlib import Path
 from typing import Literal
 
 from cellsleuth.errors import InputError
-from cellsleuth.files import as_csv, check_writable, write_files
+from cellsleuth.files import (
+    check_replaceable,
+    check_writable,
+    is_unedited,
+    with_checksum,
+    write_files,
+)
+from cellsleuth.report import first_release
 from cellsleuth.report.drives import Drive
 from cellsleuth.report.features import as_geojson
 from cellsleuth.report.kml import as_kml
-from cellsleuth.report.sheets import as_xlsx, drop_table
+from cellsleuth.report.sheets import as_drops_csv, as_xlsx
 from cellsleuth.report.webpage import as_html, tile_server
 
 Format = Literal["html", "csv", "xlsx", "geojson", "kml"]
 FORMATS: dict[Format, Callable[[Sequence[Drive]], str | bytes]] = {
     "html": as_html,
-    "csv": lambda drives: as_csv(drop_table(drives)),
+    "csv": as_drops_csv,
     "xlsx": as_xlsx,
     "geojson": as_geojson,
     "kml": as_kml,
 }
 
 
-def check_destination(path: Path, inputs: Iterable[Path]) -> None:
+def rendered(format: Format, drives: Sequence[Drive]) -> bytes:
+    return with_checksum(FORMATS[format](drives))
+
+
+def check_destination(path: Path, inputs: Iterable[Path], overwrite: bool = False) -> None:
     """Finds what would stop the report, before any time is spent on the diagnosis."""
     if _format(path) == "html":
         tile_server()
@@ -32,15 +43,21 @@ def check_destination(path: Path, inputs: Iterable[Path]) -> None:
             raise InputError(
                 f"--report {path} would overwrite the input {source}. Choose another name."
             )
+    check_replaceable(path, _is_report, overwrite)
 
 
-def write_report(path: Path, drives: Sequence[Drive]) -> str:
+def write_report(path: Path, drives: Sequence[Drive], overwrite: bool = False) -> str:
     """Returns a line that tells the user what was written."""
-    write_files({path: FORMATS[_format(path)](drives)})
+    write_files({path: rendered(_format(path), drives)}, _is_report, overwrite)
     unplaced = [drive.name for drive in drives if not drive.placed.any()]
     if unplaced and _format(path) in ("geojson", "kml"):
         return f"Wrote {path}. No GPS in {', '.join(unplaced)}: those drops have no position."
     return f"Wrote {path}"
+
+
+def _is_report(data: bytes) -> bool:
+    # A CSV with no drop has no row to hold a checksum.
+    return data == rendered("csv", []) or is_unedited(data, first_release.is_report)
 
 
 def _format(path: Path) -> Format:

@@ -4,10 +4,12 @@ import io
 from collections.abc import Sequence
 from dataclasses import astuple, fields
 from itertools import chain
+from zipfile import ZipFile
 
 from cellsleuth.diagnosis.record import DROP_DETAILS, Record, drop_record, without
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.summary import Loss, ranked_losses
+from cellsleuth.files import BLANK_CHECKSUM, as_excel_csv
 from cellsleuth.report.drives import Drive, evidence
 
 _WIDEST_PX = 500
@@ -59,6 +61,13 @@ def drop_table(drives: Sequence[Drive]) -> list[Sequence[object]]:
     return [header, *([row.get(column) for column in header] for row in rows)]
 
 
+def as_drops_csv(drives: Sequence[Drive]) -> str:
+    header, *rows = drop_table(drives)
+    # Only the last row has it, so that two reports differ in no more rows than their drops do.
+    marked = [[*row, BLANK_CHECKSUM if row is rows[-1] else None] for row in rows]
+    return as_excel_csv([[*header, "checksum"], *marked])
+
+
 def as_xlsx(drives: Sequence[Drive]) -> bytes:
     """The drops on the first sheet, then the seconds lost by cell, place and cause."""
     import xlsxwriter
@@ -84,4 +93,6 @@ def as_xlsx(drives: Sequence[Drive]) -> bytes:
             if name == "Drops":
                 # Autofit allows for a date, but not for its time.
                 sheet.set_column("C:D", 19)
+    with ZipFile(output, "a") as archive:
+        archive.comment = BLANK_CHECKSUM.encode()
     return output.getvalue()

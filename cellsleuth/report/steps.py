@@ -6,6 +6,8 @@ from io import StringIO
 import leather
 
 from cellsleuth.diagnosis.profiles.learner import Step
+from cellsleuth.files import BLANK_CHECKSUM, is_unedited, with_checksum
+from cellsleuth.report import first_release
 
 
 def steps_table(steps: Sequence[Step]) -> str:
@@ -17,7 +19,7 @@ def steps_table(steps: Sequence[Step]) -> str:
     return "\n".join([f"step  {'after':<{width}}P      R", *rows])
 
 
-def steps_svg(steps: Sequence[Step]) -> str:
+def steps_svg(steps: Sequence[Step]) -> bytes:
     chart = leather.Chart("P and R after each step")
     chart.add_x_scale(0.5, len(steps) + 0.5)
     chart.add_y_scale(0, 1)
@@ -27,4 +29,8 @@ def steps_svg(steps: Sequence[Step]) -> str:
     chart.add_line(precision, name="P, solid")
     chart.add_line(recall, name="R, dashed", stroke_dasharray="6 4")
     chart.to_svg(svg := StringIO(), width=700, height=400)
-    return svg.getvalue()
+    return with_checksum(f"{svg.getvalue()}\n<!-- {BLANK_CHECKSUM} -->\n")
+
+
+def is_steps_plot(data: bytes) -> bool:
+    return is_unedited(data, first_release.is_steps_plot)

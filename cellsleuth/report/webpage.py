@@ -12,6 +12,7 @@ from pathlib import Path
 from string import Template
 
 from cellsleuth.errors import InputError
+from cellsleuth.files import BLANK_CHECKSUM
 from cellsleuth.report.drives import Drive
 from cellsleuth.report.view import view_json
 
@@ -32,7 +33,8 @@ def as_html(drives: Sequence[Drive]) -> str:
     data = view_json(drives).replace("<", r"\u003c")
     body = f'<main id="report"></main>\n<script type="application/json" id="view">{data}</script>'
     name = drives[0].name if len(drives) == 1 else f"{len(drives)} drives"
-    return webpage(f"{name}: throughput drops", body, (ASSETS / "standalone.js",))
+    page = webpage(f"{name}: throughput drops", body, (ASSETS / "standalone.js",))
+    return f"{page}<!-- {BLANK_CHECKSUM} -->\n"
 
 
 def webpage(title: str, body: str, assets: tuple[Path, ...], connect: str = "'none'") -> str:

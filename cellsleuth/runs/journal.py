@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from tqdm import tqdm
 
 from cellsleuth.errors import InputError, ModelError
-from cellsleuth.files import write_text, writing
+from cellsleuth.files import replace_text, writing
 
 MAX_FAILURES_IN_A_ROW = 5
 
@@ -62,7 +62,7 @@ class Journal[E: Entry]:
         """Drops the errors that a later line replaced, and any entry that is not wanted."""
         self.entries = {key: entry for key, entry in self.entries.items() if wanted(entry)}
         if self._lines > len(self.entries):
-            write_text(self.path, "".join(map(_line, self.entries.values())))
+            replace_text(self.path, "".join(map(_line, self.entries.values())))
             self._lines = len(self.entries)
 
     def _add(self, entry: E) -> None:

@@ -6,13 +6,13 @@ run.json holds the settings, cases.jsonl the finished cases, and .lock keeps a s
 import json
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from cellsleuth.errors import InputError
-from cellsleuth.files import write_text, writing
+from cellsleuth.files import DRAFTS, replace_text, writing
 from cellsleuth.runs.journal import Entry, Journal
 
 SETTINGS, CASES, _LOCK = "run.json", "cases.jsonl", ".lock"
@@ -32,6 +32,8 @@ def resume[E: Entry](
     A folder that later commands may add to gives `merge`, which returns the joint settings or
     refuses. Any other is a work folder, which goes once its journal is deleted.
     """
+    if merge is None:
+        _require_ours(folder, settings)
     with _locked(folder, keep=merge is not None):
         journal = Journal(folder / CASES, kind)
         if not journal.has_results:
@@ -48,6 +50,7 @@ def resume[E: Entry](
 @contextmanager
 def claim(folder: Path, settings: RunSettings) -> Iterator[None]:
     """The same for a run that keeps files of its own in place of a journal."""
+    _require_ours(folder, settings)
     with _locked(folder):
         if not _is_empty(folder):
             _require_same(folder, settings)
@@ -75,12 +78,26 @@ def _locked(folder: Path, keep: bool = False) -> Iterator[None]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def _require_ours(folder: Path, settings: RunSettings) -> None:
+    """A work folder is deleted at the end, so it must not be a user's folder of the same name."""
+    if all(path.name == _LOCK or path.match(DRAFTS) for path in folder.glob("*")):
+        return
+    with suppress(OSError, ValueError, AttributeError):
+        names = json.loads((folder / SETTINGS).read_bytes()).keys()
+        if names == settings.keys() or len(names & settings.keys()) > len(settings) / 2:
+            return
+    raise InputError(
+        f"{folder} is needed as a work folder, and holds files that are not this command's, "
+        f"or a damaged {SETTINGS}. Move it, or choose another --out."
+    )
+
+
 def _is_empty(folder: Path) -> bool:
     return {path.name for path in folder.glob("*")} <= {SETTINGS, _LOCK}
 
 
 def _record(folder: Path, settings: RunSettings) -> None:
-    write_text(folder / SETTINGS, json.dumps(settings, default=str, indent=2) + "\n")
+    replace_text(folder / SETTINGS, json.dumps(settings, default=str, indent=2) + "\n")
 
 
 def _require_same(folder: Path, settings: RunSettings) -> None:

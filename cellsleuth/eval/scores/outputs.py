@@ -13,7 +13,7 @@ from cellsleuth.eval.dataset import Item
 from cellsleuth.eval.scores.metrics import Results, compare, score
 from cellsleuth.eval.scores.page import as_html
 from cellsleuth.eval.scores.tables import as_text, summary_tables
-from cellsleuth.files import as_csv, write_files
+from cellsleuth.files import as_csv, as_excel_csv, write_listed
 
 SUBMITTED_ANSWERS = 4
 
@@ -24,7 +24,7 @@ _COLUMNS = (
 )
 
 
-def write_outputs(folder: Folder, items: Sequence[Item]) -> str:
+def write_outputs(folder: Folder, items: Sequence[Item], overwrite: bool = False) -> str:
     """Returns the summary for the terminal."""
     place = {item.id: index for index, item in enumerate(items)}
     cases = sorted(folder.cases.entries.values(), key=lambda case: (place[case.id], case.sample))
@@ -38,14 +38,14 @@ def write_outputs(folder: Folder, items: Sequence[Item]) -> str:
     predictions = ([record[column] for column in _COLUMNS] for record in records)
     metrics = {"version": RUN_VERSION, "rows": scores, "comparisons": comparisons}
     files = {
-        "predictions.csv": as_csv([_COLUMNS, *predictions]),
+        "predictions.csv": as_excel_csv([_COLUMNS, *predictions]),
         "metrics.json": json.dumps(to_jsonable_python(metrics), indent=2),
         "report.html": as_html(tables, rows, scores),
     }
     answered = [results for results in rows if not all(case.error for case in results.cases)]
     for results, name in zip(answered, _file_names(answered), strict=True):
         files[f"submissions/{name}"] = as_csv([("ID", "Target"), *_submission(results)])
-    write_files({folder.path / name: text for name, text in files.items()})
+    write_listed(folder.path, files, overwrite)
     return "\n\n".join(map(as_text, tables))
 
 

@@ -46,7 +46,7 @@ def export(checkpoint: Checkpoint, out: Path) -> None:
     """Into `adapter`, `merged` and, for a tokenizer that is known here, `model.gguf`."""
     if checkpoint.adapter is None:
         raise InputError(f"{checkpoint.base} is not an adapter. Name a folder that train wrote.")
-    if out.exists():
+    if out.exists(follow_symlinks=False):
         raise InputError(f"{out} exists. Delete it, or choose another --out.")
     check_writable(out)
     # Always the same name, so that the next run clears what a killed one left.

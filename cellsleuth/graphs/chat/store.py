@@ -12,6 +12,7 @@ from cellsleuth.errors import InputError
 from cellsleuth.files import check_writable, writing
 
 VERSION = 1
+_TABLES = {"checkpoints", "writes"}
 
 
 class _Saver(SqliteSaver):
@@ -28,8 +29,10 @@ def open_store(path: Path | None) -> Iterator[SqliteSaver]:
     try:
         with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
-            (tables,) = database.execute("SELECT count(*) FROM sqlite_master").fetchone()
-            if version != VERSION and (version or tables):
+            listed = database.execute("SELECT DISTINCT tbl_name FROM sqlite_master")
+            tables = {name for (name,) in listed}
+            # Other programs number their databases from 1 too.
+            if tables - _TABLES or (version != VERSION and (version or tables)):
                 raise InputError(f"{path} is not a version {VERSION} file of cellsleuth chats.")
             database.execute(f"PRAGMA user_version = {VERSION}")
             database.execute("PRAGMA secure_delete = ON")
@@ -45,6 +48,9 @@ def open_store(path: Path | None) -> Iterator[SqliteSaver]:
 def _create(path: Path) -> None:
     try:
         check_writable(path)
+        # SQLite refuses any other file that is no database, but takes one of a byte for empty.
+        if path.exists() and path.stat().st_size == 1:
+            raise InputError(f"{path} is not a file of cellsleuth chats.")
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             # Replies hold site locations, so only their owner may read them.

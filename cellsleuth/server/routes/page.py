@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from cellsleuth.graphs.chat.prompts import EXAMPLES
 from cellsleuth.report.drives import Drive
-from cellsleuth.report.output import FORMATS, Format
+from cellsleuth.report.output import FORMATS, Format, rendered
 from cellsleuth.report.view import view_json
 from cellsleuth.report.webpage import asset, webpage
 from cellsleuth.server.routes.dependencies import CurrentScenario, CurrentService
@@ -61,7 +61,7 @@ async def report(
 ) -> Response:
     """The file that `cellsleuth diagnose --report` writes."""
     drive = await _diagnosed(service, stored)
-    content = await service.measuring.run(lambda: FORMATS[format]([drive]))
+    content = await service.measuring.run(lambda: rendered(format, [drive]))
     saved = {"Content-Disposition": f'attachment; filename="report.{format}"'}
     return Response(content, media_type=_FILE, headers=_PRIVATE | saved)
 
