@@ -17,7 +17,7 @@ from cellsleuth.diagnosis.profiles.profile import default_profile
 from cellsleuth.eval.dataset import read_dataset
 from cellsleuth.graphs.chat.conversation import Conversation
 from cellsleuth.graphs.chat.store import open_store
-from cellsleuth.report.drives import Drive
+from cellsleuth.report.drives import Drive, Report
 from cellsleuth.report.output import FORMATS, write_report
 from cellsleuth.tools.analysis import Analysis
 from cellsleuth.tools.registry import TOOLS, call
@@ -85,7 +85,9 @@ def _type(conversation: Conversation, name: str, arguments: dict[str, Any]) -> N
 def report(inputs: Inputs) -> Iterator[Row]:
     def write(suffix: str, drive: Drive) -> None:
         # A new Drive has none of its views worked out yet.
-        write_report(inputs.folder / f"report.{suffix}", [Drive(drive.scenario, drive.diagnosis)])
+        write_report(
+            inputs.folder / f"report.{suffix}", Report([drive.diagnosis], [drive.scenario])
+        )
 
     for export in inputs.small, inputs.large:
         drive = Drive(export.load(), export.diagnose())

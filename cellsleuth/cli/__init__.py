@@ -13,6 +13,7 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from contextlib import suppress
+from glob import glob
 from importlib import import_module
 from importlib.metadata import version
 
@@ -45,7 +46,9 @@ def parser() -> ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    # Windows' shells leave wildcards to the program.
+    arguments = parser().parse_args(with_wildcards_expanded(words) if os.name == "nt" else words)
     # Searching every library's objects for cycles on the way out takes a sixth of a short run.
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -70,6 +73,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     with suppress(OSError):
         _flush()
     return code
+
+
+def with_wildcards_expanded(words: Sequence[str]) -> list[str]:
+    """A word that matches no file stays. On Windows a bracket is part of a name."""
+    expanded = []
+    for word in words:
+        pattern = word.replace("[", "[[]")
+        matches = glob(pattern) if "*" in word or "?" in word else []  # noqa: PTH207
+        expanded += sorted(matches) or [word]
+    return expanded
 
 
 def _reason(error: Exception) -> str:

@@ -10,12 +10,16 @@ from typing import TYPE_CHECKING, Any
 from cellsleuth.cli import printable
 from cellsleuth.cli.loading import add_reading, add_tables, load
 from cellsleuth.cli.options import MODES, SCHEDULER, add_model, add_overwrite, chosen_profile
+from cellsleuth.errors import InputError
 
 if TYPE_CHECKING:
     from cellsleuth.diagnosis.chain import Chain, Check
     from cellsleuth.diagnosis.profiles.profile import Profile
+    from cellsleuth.diagnosis.record import Skipped
     from cellsleuth.diagnosis.result import Diagnosis
+    from cellsleuth.diagnosis.scenarios import Solver
     from cellsleuth.drive.scenario import Scenario
+    from cellsleuth.report.drives import Report
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -41,37 +45,57 @@ def run(arguments: Namespace) -> None:
 
     profile = chosen_profile(arguments)
     if arguments.report:
-        diagnoses = _reported(profile, arguments)
-    else:
-        diagnoses = [diagnosis for diagnosis, _ in _each_log(profile, arguments)]
+        _check_reports(arguments)
+    report = _batch(profile, arguments)
+    diagnoses, skipped = report.diagnoses, report.skipped
+    if not diagnoses and len({entry.message for entry in skipped}) == 1:
+        # The only input is at fault, or else an option or a table that all of them share.
+        raise InputError(skipped[0].message)
+    for entry in skipped:
+        print(printable(f"Skipped {entry.name}: {entry.message}"), file=sys.stderr)
+    if diagnoses and arguments.report:
+        _write_reports(report, arguments)
     if arguments.json:
-        print(as_json(diagnoses, indent=2 if sys.stdout.isatty() else None))
-    else:
+        print(as_json(diagnoses, skipped, indent=2 if sys.stdout.isatty() else None))
+    elif diagnoses:
         print(printable(as_text(diagnoses, arguments.explain)))
+    if skipped:
+        raise InputError(f"Skipped {len(skipped)} of {len(arguments.inputs)} inputs.")
 
 
-def _reported(profile: Profile, arguments: Namespace) -> list[Diagnosis]:
-    from cellsleuth.report.drives import Drive
-    from cellsleuth.report.output import check_destination, write_report
+def _check_reports(arguments: Namespace) -> None:
+    from cellsleuth.report.output import check_destination
 
     tables = arguments.cells, arguments.config, arguments.signaling
     read = [*arguments.inputs, *filter(None, (*tables, arguments.columns, arguments.profile))]
     for path in arguments.report:
         check_destination(path, read, arguments.overwrite)
-    found = _each_log(profile, arguments)
-    drives = [Drive(scenario, diagnosis) for diagnosis, scenario in found if scenario]
+
+
+def _write_reports(report: Report, arguments: Namespace) -> None:
+    from cellsleuth.report.output import write_report
+
     for path in arguments.report:
-        print(printable(write_report(path, drives, arguments.overwrite)), file=sys.stderr)
-    return [drive.diagnosis for drive in drives]
+        print(printable(write_report(path, report, arguments.overwrite)), file=sys.stderr)
 
 
-def _each_log(profile: Profile, arguments: Namespace) -> list[tuple[Diagnosis, Scenario | None]]:
+def _batch(profile: Profile, arguments: Namespace) -> Report:
+    from cellsleuth.diagnosis.record import Skipped
+    from cellsleuth.report.drives import Report
+
     if arguments.scheduler is None:
-        return [_one_log(profile, arguments, path) for path in arguments.inputs]
-    from cellsleuth.runs.cluster import over_logs
+        outcomes = [_one_log(profile, arguments, path) for path in arguments.inputs]
+    else:
+        from cellsleuth.runs.cluster import over_logs
 
-    sent = _for_workers(arguments)
-    return over_logs(partial(_one_log, profile, sent), sent.inputs, arguments.scheduler)
+        sent = _for_workers(arguments)
+        outcomes = over_logs(partial(_one_log, profile, sent), sent.inputs, arguments.scheduler)
+    done = [outcome for outcome in outcomes if not isinstance(outcome, Skipped)]
+    return Report(
+        [diagnosis for diagnosis, _ in done],
+        [scenario for _, scenario in done if scenario],
+        [outcome for outcome in outcomes if isinstance(outcome, Skipped)],
+    )
 
 
 def _for_workers(arguments: Namespace) -> Namespace:
@@ -89,10 +113,24 @@ def _for_workers(arguments: Namespace) -> Namespace:
 
 def _one_log(
     profile: Profile, arguments: Namespace, path: Path
-) -> tuple[Diagnosis, Scenario | None]:
-    """Runs here or on a worker. The samples are kept only for a report."""
-    scenario = _load(path, profile, arguments)
-    return _diagnose(scenario, profile, arguments), scenario if arguments.report else None
+) -> tuple[Diagnosis, Scenario | None] | Skipped:
+    """Runs here or on a worker. The samples are kept only for a report that draws them."""
+    from cellsleuth.diagnosis.record import Skipped
+    from cellsleuth.graphs.modes import solver
+    from cellsleuth.report.drives import Drive, to_draw
+
+    try:
+        scenario = _load(path, profile, arguments)
+    except InputError as error:
+        return Skipped(path.name, str(error))
+    # A model that cannot be opened is no fault of this log, and ends the batch.
+    solve = solver(arguments.mode, arguments.model, arguments.base_url)
+    try:
+        diagnosis = _diagnose(scenario, solve, profile)
+    except InputError as error:
+        return Skipped(path.name, str(error))
+    drawn = any(report.suffix.lower() not in (".csv", ".xlsx") for report in arguments.report)
+    return diagnosis, to_draw(Drive(scenario, diagnosis)) if drawn else None
 
 
 def _load(path: Path, profile: Profile, arguments: Namespace) -> Scenario:
@@ -106,12 +144,11 @@ def _load(path: Path, profile: Profile, arguments: Namespace) -> Scenario:
     return scenario
 
 
-def _diagnose(scenario: Scenario, profile: Profile, arguments: Namespace) -> Diagnosis:
+def _diagnose(scenario: Scenario, solve: Solver, profile: Profile) -> Diagnosis:
     """A question shows each check as it runs, and a log shows a bar over its drops."""
     from tqdm import tqdm
 
     from cellsleuth.diagnosis.scenarios import diagnose_scenario
-    from cellsleuth.graphs.modes import solver
     from cellsleuth.report.terminal import check_line
 
     def show(check: Check) -> None:
@@ -122,7 +159,6 @@ def _diagnose(scenario: Scenario, profile: Profile, arguments: Namespace) -> Dia
         name = printable(scenario.source.name)
         return tqdm(chains, name, unit="drop", leave=False, delay=0.5, disable=None)
 
-    solve = solver(arguments.mode, arguments.model, arguments.base_url)
     if scenario.question:
         return diagnose_scenario(scenario, solve, profile, on_check=show)
     return diagnose_scenario(scenario, solve, profile, progress=bar)

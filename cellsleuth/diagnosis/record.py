@@ -5,7 +5,7 @@ only the keys that they reword or leave out, so a key that is added here reaches
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from math import isnan
 from typing import Any
 
@@ -19,7 +19,15 @@ SCHEMA = 1
 type Record = dict[str, Any]
 
 
-def batch_record(diagnoses: Sequence[Diagnosis]) -> Record:
+@dataclass(frozen=True)
+class Skipped:
+    """An input of a batch that could not be read."""
+
+    name: str
+    message: str
+
+
+def batch_record(diagnoses: Sequence[Diagnosis], skipped: Sequence[Skipped] = ()) -> Record:
     targets = {diagnosis.threshold_mbps for diagnosis in diagnoses}
     several = len(diagnoses) > 1
     return {
@@ -27,6 +35,7 @@ def batch_record(diagnoses: Sequence[Diagnosis]) -> Record:
         "threshold_mbps": targets.pop() if len(targets) == 1 else None,
         "notes": [f"{d.source.name}: " * several + note for d in diagnoses for note in d.notes],
         "logs": [log_record(diagnosis) for diagnosis in diagnoses],
+        "skipped": [asdict(entry) for entry in skipped],
         "drops": [
             {"log": index} | drop_record(verdict) | _reasoning(verdict)
             for index, diagnosis in enumerate(diagnoses)
@@ -48,6 +57,7 @@ def log_record(diagnosis: Diagnosis) -> Record:
         "mean_mbps": or_null(round(source.mean_mbps, 4)),
         "threshold_mbps": diagnosis.threshold_mbps,
         "threshold_source": source.target,
+        "hypothetical": source.changes,
         "columns": dict(source.columns),
         "pauses": [
             asdict(pause) | {"start": pause.start.isoformat(), "end": pause.end.isoformat()}
@@ -97,6 +107,8 @@ def check_record(check: Check) -> Record:
     }
 
 
+LOG_DETAILS = "name", "start", "end", "mean_mbps", "threshold_source", "columns", "pauses"
+"""The keys of a log that a table's row, a map's feature and a tool's answer leave out."""
 DROP_DETAILS = (
     *("samples", "factors", "close_call", "runner_up"),
     *("first_cause", "first_label", "tool_calls"),

@@ -41,6 +41,8 @@ class Source:
     target: str = "given"
     """Where the throughput target came from, in words."""
     target_is_derived: bool = False
+    changes: tuple[str, ...] = ()
+    """The what-ifs, as in 455:downtilt_deg=4, that make the scenario hypothetical."""
 
 
 @dataclass(frozen=True)

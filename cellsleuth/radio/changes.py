@@ -84,6 +84,7 @@ def what_if(scenario: Scenario, change: Change) -> Scenario:
         cells=tuple(changed_cell(cell, change) for cell in scenario.cells),
         settings=tuple(changed_settings(entry, change) for entry in scenario.settings),
         notes=(*scenario.notes, note),
+        source=replace(scenario.source, changes=(*scenario.source.changes, str(change))),
     )
 
 

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from cellsleuth.diagnosis.record import batch_record
+from cellsleuth.diagnosis.record import Skipped, batch_record
 from cellsleuth.diagnosis.result import Diagnosis
 
 
-def as_json(diagnoses: Sequence[Diagnosis], indent: int | None = None) -> str:
+def as_json(
+    diagnoses: Sequence[Diagnosis], skipped: Sequence[Skipped] = (), indent: int | None = None
+) -> str:
     """Indenting costs json its fast encoder."""
-    return json.dumps(batch_record(diagnoses), indent=indent, allow_nan=False)
+    return json.dumps(batch_record(diagnoses, skipped), indent=indent, allow_nan=False)

@@ -1,7 +1,7 @@
 """What every report is made from: a diagnosis, with the scenario that it is of."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ import numpy as np
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.diagnosis.chain import Check
 from cellsleuth.diagnosis.explain import sentence
+from cellsleuth.diagnosis.record import LOG_DETAILS, Record, Skipped, log_record, without
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.drive.drops import Pause
 from cellsleuth.drive.log import EPOCH, Flags, Floats, known
@@ -42,8 +43,7 @@ class Drive:
 
     @property
     def name(self) -> str:
-        # A file's name may hold bytes that are no text.
-        return self.diagnosis.source.name.encode(errors="replace").decode() or "question"
+        return log_name(self.diagnosis)
 
     @cached_property
     def placed(self) -> Flags:
@@ -96,6 +96,69 @@ class Drive:
         near = [cells[i] for i in np.flatnonzero(np.isin(own, np.add.outer(crossed, around)))]
         serving = (cell for _, cell in self.serving)
         return list({cell_key(cell): cell for cell in (*near, *serving)}.values())
+
+
+@dataclass(frozen=True)
+class Report:
+    diagnoses: Sequence[Diagnosis]
+    scenarios: Sequence[Scenario] = ()
+    """One for each diagnosis. Maps and charts need them, and tables do not."""
+    skipped: Sequence[Skipped] = ()
+
+    @cached_property
+    def drives(self) -> Sequence[Drive]:
+        return [Drive(*pair) for pair in zip(self.scenarios, self.diagnoses, strict=True)]
+
+    @property
+    def changes(self) -> str:
+        """The what-ifs that make the report hypothetical, if any do."""
+        changes = (change for diagnosis in self.diagnoses for change in diagnosis.source.changes)
+        return ", ".join(dict.fromkeys(changes))
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader must know before trusting the rest."""
+        what_if = (
+            f"Hypothetical: what if {self.changes}. The checks use these settings in place of "
+            "the network's own, with the measurements as recorded."
+        )
+        skipped = [f"Skipped {entry.name}: {entry.message}" for entry in self.skipped]
+        return [what_if, *skipped] if self.changes else skipped
+
+    def titled(self, title: str) -> str:
+        return f"{title} (hypothetical)" if self.changes else title
+
+
+def to_draw(drive: Drive) -> Scenario:
+    """Only what a map or a chart shows: no far cells, no settings and no cached results."""
+    scenario = drive.scenario
+    shown, serving = set(map(cell_key, drive.cells)), set(known(scenario.log.pci).tolist())
+    cells = tuple(c for c in scenario.cells if c.pci in serving or cell_key(c) in shown)
+    return replace(scenario, log=replace(scenario.log), cells=cells, settings=())
+
+
+def log_name(diagnosis: Diagnosis) -> str:
+    # A file's name may hold bytes that are no text.
+    return diagnosis.source.name.encode(errors="replace").decode() or "question"
+
+
+def about_log(diagnosis: Diagnosis) -> Record:
+    """What each of a log's rows and features says of it, since they are copied one by one."""
+    record = without(log_record(diagnosis), *LOG_DETAILS, "threshold_mbps")
+    return {"log": log_name(diagnosis)} | flat({k: v for k, v in record.items() if v != ()})
+
+
+def flat(record: Record, prefix: str = "") -> Record:
+    """A list becomes one text, and a nested key a column of its own, as in loss_mcs."""
+    row: Record = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            row |= flat(value, f"{prefix}{key}_")
+        elif isinstance(value, list | tuple):
+            row[prefix + key] = ", ".join(map(str, value))
+        else:
+            row[prefix + key] = value
+    return row
 
 
 def span_s(pause: Pause) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from itertools import pairwise
 from math import cos, degrees, isnan, radians, sin
@@ -10,11 +10,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from cellsleuth.diagnosis.record import or_null
+from cellsleuth.diagnosis.record import Record, or_null
 from cellsleuth.drive.earth import EARTH_RADIUS_M
 from cellsleuth.drive.network import Cell
 from cellsleuth.files import BLANK_CHECKSUM
-from cellsleuth.report.drives import Band, Drive, title
+from cellsleuth.report.drives import Band, Drive, Report, about_log, title
 from cellsleuth.report.sheets import drop_rows
 
 LAYERS = "drop", "route", "sector", "serving_line"
@@ -40,13 +40,19 @@ def features(drive: Drive) -> list[Feature]:
     return [*_route(drive), *map(_sector, drive.cells), *_drops(drive)]
 
 
-def as_geojson(drives: Sequence[Drive]) -> str:
-    listed = [_geojson(drive.name, feature) for drive in drives for feature in features(drive)]
-    collection = {"type": "FeatureCollection", "features": listed, "checksum": BLANK_CHECKSUM}
+def as_geojson(report: Report) -> str:
+    logs = [(about_log(drive.diagnosis), features(drive)) for drive in report.drives]
+    listed = [_geojson(log, feature) for log, own in logs for feature in own]
+    collection = {
+        "type": "FeatureCollection",
+        "features": listed,
+        "skipped": [asdict(entry) for entry in report.skipped],
+        "checksum": BLANK_CHECKSUM,
+    }
     return json.dumps(collection, allow_nan=False, default=datetime.isoformat)
 
 
-def _geojson(log: str, feature: Feature) -> dict[str, Any]:
+def _geojson(log: Record, feature: Feature) -> dict[str, Any]:
     geometry = None
     if points := feature.points:
         nested = {"Point": points[0], "LineString": points, "Polygon": [points]}
@@ -54,7 +60,7 @@ def _geojson(log: str, feature: Feature) -> dict[str, Any]:
     named = {
         "layer": feature.layer,
         "name": feature.name,
-        "log": log,
+        **log,
         "stroke": feature.style.color,
     }
     return {"type": "Feature", "geometry": geometry, "properties": {**named, **feature.properties}}
@@ -62,7 +68,7 @@ def _geojson(log: str, feature: Feature) -> dict[str, Any]:
 
 def _drops(drive: Drive) -> Iterator[Feature]:
     starts = [stay.start for stay, _ in drive.serving]
-    for row, verdict in zip(drop_rows(drive), drive.diagnosis.drops, strict=True):
+    for row, verdict in zip(drop_rows(drive.diagnosis), drive.diagnosis.drops, strict=True):
         points = [verdict.place[::-1]] if verdict.place else []
         number, pci = row["drop"], row["pci"]
         name = f"Drop {number}: {title(verdict.cause)}"

@@ -1,6 +1,7 @@
 """Knows a report of release 0.1.0, which has no checksum, by the exact form that it was written in.
 
-Saving it from a spreadsheet, a browser or a map program changes that form.
+Saving it from a spreadsheet, a browser or a map program changes that form. A CSV with no drop has
+no row for a checksum, and so still has this form.
 """
 
 import csv

@@ -1,12 +1,11 @@
 """Map features as KML, with a folder for each drive and layer."""
 
 import re
-from collections.abc import Sequence
 from html import escape
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from cellsleuth.files import BLANK_CHECKSUM
-from cellsleuth.report.drives import Drive
+from cellsleuth.report.drives import Report
 from cellsleuth.report.features import LAYERS, Feature, features
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -17,18 +16,20 @@ _GEOMETRY = {
 }
 
 
-def as_kml(drives: Sequence[Drive]) -> str:
+def as_kml(report: Report) -> str:
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document = SubElement(root, "Document")
-    _put(document, "name", "Throughput drops")
-    found = [features(drive) for drive in drives]
+    _put(document, "name", report.titled("Throughput drops"))
+    if report.warnings:
+        _put(document, "description", "<br/>".join(map(escape, report.warnings)))
+    found = [features(drive) for drive in report.drives]
     for color, width_px in {
         f.style.color: f.style.width_px for some in found for f in some
     }.items():
         _style(document, color, width_px)
-    for drive, some in zip(drives, found, strict=True):
+    for drive, some in zip(report.drives, found, strict=True):
         folder = SubElement(document, "Folder")
-        _put(folder, "name", drive.name)
+        _put(folder, "name", report.titled(drive.name))
         for layer in LAYERS:
             if members := [feature for feature in some if feature.layer == layer]:
                 inner = SubElement(folder, "Folder")

@@ -1,6 +1,6 @@
 """Writes a report in the format that its name ends in."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -13,14 +13,14 @@ from cellsleuth.files import (
     write_files,
 )
 from cellsleuth.report import first_release
-from cellsleuth.report.drives import Drive
+from cellsleuth.report.drives import Report
 from cellsleuth.report.features import as_geojson
 from cellsleuth.report.kml import as_kml
 from cellsleuth.report.sheets import as_drops_csv, as_xlsx
 from cellsleuth.report.webpage import as_html, tile_server
 
 Format = Literal["html", "csv", "xlsx", "geojson", "kml"]
-FORMATS: dict[Format, Callable[[Sequence[Drive]], str | bytes]] = {
+FORMATS: dict[Format, Callable[[Report], str | bytes]] = {
     "html": as_html,
     "csv": as_drops_csv,
     "xlsx": as_xlsx,
@@ -29,8 +29,8 @@ FORMATS: dict[Format, Callable[[Sequence[Drive]], str | bytes]] = {
 }
 
 
-def rendered(format: Format, drives: Sequence[Drive]) -> bytes:
-    return with_checksum(FORMATS[format](drives))
+def rendered(format: Format, report: Report) -> bytes:
+    return with_checksum(FORMATS[format](report))
 
 
 def check_destination(path: Path, inputs: Iterable[Path], overwrite: bool = False) -> None:
@@ -46,18 +46,18 @@ def check_destination(path: Path, inputs: Iterable[Path], overwrite: bool = Fals
     check_replaceable(path, _is_report, overwrite)
 
 
-def write_report(path: Path, drives: Sequence[Drive], overwrite: bool = False) -> str:
+def write_report(path: Path, report: Report, overwrite: bool = False) -> str:
     """Returns a line that tells the user what was written."""
-    write_files({path: rendered(_format(path), drives)}, _is_report, overwrite)
-    unplaced = [drive.name for drive in drives if not drive.placed.any()]
-    if unplaced and _format(path) in ("geojson", "kml"):
-        return f"Wrote {path}. No GPS in {', '.join(unplaced)}: those drops have no position."
+    write_files({path: rendered(_format(path), report)}, _is_report, overwrite)
+    if _format(path) in ("geojson", "kml"):
+        unplaced = ", ".join(drive.name for drive in report.drives if not drive.placed.any())
+        if unplaced:
+            return f"Wrote {path}. No GPS in {unplaced}: those drops have no position."
     return f"Wrote {path}"
 
 
 def _is_report(data: bytes) -> bool:
-    # A CSV with no drop has no row to hold a checksum.
-    return data == rendered("csv", []) or is_unedited(data, first_release.is_report)
+    return is_unedited(data, first_release.is_report)
 
 
 def _format(path: Path) -> Format:

@@ -7,10 +7,10 @@ from itertools import chain
 from zipfile import ZipFile
 
 from cellsleuth.diagnosis.record import DROP_DETAILS, Record, drop_record, without
-from cellsleuth.diagnosis.result import Verdict
+from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.summary import Loss, ranked_losses
 from cellsleuth.files import BLANK_CHECKSUM, as_excel_csv
-from cellsleuth.report.drives import Drive, evidence
+from cellsleuth.report.drives import Report, about_log, evidence, flat
 
 _WIDEST_PX = 500
 # Any other key of a drop's record follows these.
@@ -21,10 +21,10 @@ _COLUMNS = (
 )
 
 
-def drop_rows(drive: Drive) -> list[Record]:
+def drop_rows(diagnosis: Diagnosis) -> list[Record]:
     blank = dict.fromkeys(_COLUMNS)
-    shared = {"log": drive.name, "target_mbps": drive.diagnosis.threshold_mbps}
-    numbered = enumerate(drive.diagnosis.drops, start=1)
+    shared = about_log(diagnosis) | {"target_mbps": diagnosis.threshold_mbps}
+    numbered = enumerate(diagnosis.drops, start=1)
     return [blank | shared | {"drop": number} | _row(verdict) for number, verdict in numbered]
 
 
@@ -39,47 +39,47 @@ def _row(verdict: Verdict) -> Record:
         "fix": fix and fix.action,
         "change": fix and fix.change and str(fix.change),
     }
-    return _flat(without(record, *DROP_DETAILS, "place") | reworded)
+    return flat(without(record, *DROP_DETAILS, "place") | reworded)
 
 
-def _flat(record: Record, prefix: str = "") -> Record:
-    """A list becomes one text, and a nested key a column of its own, as in loss_mcs."""
-    row: Record = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            row |= _flat(value, f"{prefix}{key}_")
-        elif isinstance(value, list | tuple):
-            row[prefix + key] = ", ".join(map(str, value))
-        else:
-            row[prefix + key] = value
-    return row
+def as_drops_csv(report: Report) -> str:
+    """An input that was skipped has a row too, with only `log` and `skipped`."""
+    rows = [row for diagnosis in report.diagnoses for row in drop_rows(diagnosis)]
+    rows += _skipped_rows(report)
+    if rows:
+        # Only one row has it, so that two reports differ in no more rows than their drops do.
+        rows[-1]["checksum"] = BLANK_CHECKSUM
+    return as_excel_csv(_table(_COLUMNS, rows))
 
 
-def drop_table(drives: Sequence[Drive]) -> list[Sequence[object]]:
-    rows = [row for drive in drives for row in drop_rows(drive)]
-    header = list(dict.fromkeys(chain(_COLUMNS, *rows)))
+def _skipped_rows(report: Report) -> list[Record]:
+    return [{"log": entry.name, "skipped": entry.message} for entry in report.skipped]
+
+
+def _table(columns: Sequence[str], rows: Sequence[Record]) -> list[Sequence[object]]:
+    header = list(dict.fromkeys(chain(columns, *rows)))
     return [header, *([row.get(column) for column in header] for row in rows)]
 
 
-def as_drops_csv(drives: Sequence[Drive]) -> str:
-    header, *rows = drop_table(drives)
-    # Only the last row has it, so that two reports differ in no more rows than their drops do.
-    marked = [[*row, BLANK_CHECKSUM if row is rows[-1] else None] for row in rows]
-    return as_excel_csv([[*header, "checksum"], *marked])
+def _sheets(report: Report) -> dict[str, list[Sequence[object]]]:
+    drops = [row for diagnosis in report.diagnoses for row in drop_rows(diagnosis)]
+    sheets = {"Drops": _table(_COLUMNS, drops)}
+    mark = {"hypothetical": report.changes} if report.changes else {}
+    for by, losses in ranked_losses(report.diagnoses).items():
+        header = [by, *(field.name for field in fields(Loss)[1:])]
+        rows = [dict(zip(header, astuple(loss), strict=True)) | mark for loss in losses]
+        sheets[f"By {by}"] = _table(header, rows)
+    return sheets | ({"Skipped": _table((), _skipped_rows(report))} if report.skipped else {})
 
 
-def as_xlsx(drives: Sequence[Drive]) -> bytes:
+def as_xlsx(report: Report) -> bytes:
     """The drops on the first sheet, then the seconds lost by cell, place and cause."""
     import xlsxwriter
 
-    tables = {"Drops": drop_table(drives)}
-    for by, losses in ranked_losses([drive.diagnosis for drive in drives]).items():
-        header = [by, *(field.name for field in fields(Loss)[1:])]
-        tables[f"By {by}"] = [header, *map(astuple, losses)]
     options = {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
     with xlsxwriter.Workbook(output := io.BytesIO(), options) as workbook:
         bold = workbook.add_format({"bold": True})
-        for name, table in tables.items():
+        for name, table in _sheets(report).items():
             sheet = workbook.add_worksheet(name)
             sheet.set_row(0, None, bold)
             sheet.freeze_panes(1, 0)

@@ -10,7 +10,7 @@ from cellsleuth.diagnosis.graph import causal_path
 from cellsleuth.diagnosis.record import Record, drop_record, log_record, or_null
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.summary import cell_name, ranked
-from cellsleuth.report.drives import Drive, evidence, span_s, title
+from cellsleuth.report.drives import Drive, Report, evidence, span_s, title
 from cellsleuth.report.pictures import picture
 from cellsleuth.report.series import packed_series
 from cellsleuth.report.terminal import DECIDED
@@ -21,7 +21,8 @@ _LEAST_SAMPLES = 2_000
 _NO_CELL = "not known"
 
 
-def view_json(drives: Sequence[Drive]) -> str:
+def view_json(report: Report) -> str:
+    drives = report.drives
     budget = max(SAMPLES // len(drives), _LEAST_SAMPLES)
     verdicts = [verdict for drive in drives for verdict in drive.diagnosis.drops]
     longest = sorted(verdicts, key=lambda verdict: -verdict.drop.seconds)
@@ -30,6 +31,7 @@ def view_json(drives: Sequence[Drive]) -> str:
         by_cell[_cell(verdict)].append(verdict)
     cells = ranked(longest, [_cell(verdict) for verdict in longest])
     view = {
+        "warnings": report.warnings,
         "by_cause": _by_cause(longest),
         "by_cell": [
             {"name": loss.name, "seconds": loss.seconds, "causes": _by_cause(by_cell[loss.name])}

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from base64 import b64encode
-from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
 from html import escape
@@ -13,7 +12,7 @@ from string import Template
 
 from cellsleuth.errors import InputError
 from cellsleuth.files import BLANK_CHECKSUM
-from cellsleuth.report.drives import Drive
+from cellsleuth.report.drives import Report
 from cellsleuth.report.view import view_json
 
 ASSETS = Path(__file__).parent / "assets"
@@ -28,12 +27,13 @@ _SHARED = (
 _OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 
 
-def as_html(drives: Sequence[Drive]) -> str:
+def as_html(report: Report) -> str:
+    drives = report.drives
     # With no "<" in it, nothing in the data can end its element.
-    data = view_json(drives).replace("<", r"\u003c")
+    data = view_json(report).replace("<", r"\u003c")
     body = f'<main id="report"></main>\n<script type="application/json" id="view">{data}</script>'
     name = drives[0].name if len(drives) == 1 else f"{len(drives)} drives"
-    page = webpage(f"{name}: throughput drops", body, (ASSETS / "standalone.js",))
+    page = webpage(report.titled(f"{name}: throughput drops"), body, (ASSETS / "standalone.js",))
     return f"{page}<!-- {BLANK_CHECKSUM} -->\n"
 
 

@@ -13,6 +13,7 @@ from cellsleuth.diagnosis.chain import Check, build_chain
 from cellsleuth.diagnosis.explain import confidence, sentence
 from cellsleuth.diagnosis.record import (
     DROP_DETAILS,
+    LOG_DETAILS,
     Record,
     check_record,
     drop_record,
@@ -30,8 +31,6 @@ from cellsleuth.tools.lookups import Time, rows_at
 
 PAGE = 20
 MAX_FIXES = 5
-_HOW_READ = "name", "start", "end", "mean_mbps", "threshold_source", "columns", "pauses"
-"""The keys of a log's record that `diagnose` leaves out."""
 
 Setting = Literal[
     "downtilt",
@@ -60,7 +59,7 @@ def diagnose(analysis: Analysis, first: First = 1) -> Answer:
     if count > 1:
         shares = (f"{_title(loss.name)} {loss.seconds:g} s" for loss in lost)
         lines.append(f"Time lost: {', '.join(shares)}.")
-    data = without(log_record(diagnosis), *_HOW_READ) | {
+    data = without(log_record(diagnosis), *LOG_DETAILS) | {
         "drop_count": count,
         "drops": [{"drop": number} | _summary(verdict) for number, verdict in listed],
         "seconds_lost": {loss.name: loss.seconds for loss in lost},

@@ -113,7 +113,7 @@ def test_logs_diagnosed_on_a_cluster_come_back_in_order_as_they_do_locally(
     assert output == cli(*command, "--report", tmp_path / "local.geojson")[1]
     assert (tmp_path / "dask.geojson").read_bytes() == (tmp_path / "local.geojson").read_bytes()
     code, output, error = cli("diagnose", "drive.csv", "absent.csv", "--mode", "rules", *on_dask)
-    assert (code, output) == (2, "")
+    assert (code, output.startswith("drive.csv: ")) == (2, True)
     assert "absent.csv" in error
 
 

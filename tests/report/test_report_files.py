@@ -17,7 +17,7 @@ from geographiclib.geodesic import Geodesic
 import cellsleuth
 from cellsleuth.drive.log import make_log
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.report.drives import Drive
+from cellsleuth.report.drives import Report
 from cellsleuth.report.series import thinned_rows
 from cellsleuth.report.webpage import as_html
 from tests.conftest import ROOT
@@ -141,4 +141,4 @@ def test_ten_hours_at_2_hz_are_thinned_without_losing_any_of_300_drops():
     assert len(diagnosis.drops) == 300
     kept = thinned_rows(log, [verdict.drop for verdict in diagnosis.drops], 2_000)
     assert kept.size < 4_000 and np.isin([lows, lows + 1], kept).all()
-    assert len(as_html([Drive(scenario, diagnosis)]).encode()) < 15e6
+    assert len(as_html(Report([diagnosis], [scenario])).encode()) < 15e6

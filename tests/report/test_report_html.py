@@ -168,3 +168,13 @@ def test_the_real_logs_draw_without_an_error(report, development_data):
             page.locator(".chooser select").select_option(index=number)
             page.get_by_role("button", name="Next drop").click()
             expect(page.locator("figure canvas")).to_be_visible()
+
+
+def test_a_what_if_and_a_skipped_log_are_announced_above_the_headline(cli, browser, tmp_path):  # noqa: F811
+    path, inputs = tmp_path / "r.html", ("<b>absent.csv", *with_tables(EXAMPLES / "drive.csv"))
+    cli("diagnose", *inputs, "--what-if", "479:tilt=4", "--mode", "rules", "--report", path)
+    with watched(browser, path.as_uri()) as page:
+        expect(page).to_have_title(re.compile("hypothetical"))
+        expect(page.locator("header .warning")).to_contain_text(
+            ["Hypothetical: what if 479:downtilt_deg=4.", "Skipped <b>absent.csv: Cannot read"]
+        )

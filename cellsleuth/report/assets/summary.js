@@ -6,6 +6,7 @@ function summary(view, drops, show) {
   const [first] = view.drives, single = view.drives.length === 1;
   const head = el("header", {},
     el("h1", {}, single ? first.name : counted(view.drives.length, "drive")),
+    view.warnings.map((warning) => el("p", { class: "warning" }, warning)),
     el("p", { class: "headline" }, headline(view, drops)));
   if (!drops.length || (single && first.is_question)) return head;
   const total = sum(view.drives, (drive) => drive.seconds);

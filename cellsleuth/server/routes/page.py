@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from cellsleuth.graphs.chat.prompts import EXAMPLES
-from cellsleuth.report.drives import Drive
+from cellsleuth.report.drives import Report
 from cellsleuth.report.output import FORMATS, Format, rendered
 from cellsleuth.report.view import view_json
 from cellsleuth.report.webpage import asset, webpage
@@ -46,8 +46,8 @@ async def page_settings(service: CurrentService) -> dict[str, Any]:
 
 @router.get("/scenarios/{scenario_id}/view", include_in_schema=False)
 async def view(service: CurrentService, stored: CurrentScenario) -> Response:
-    drive = await _diagnosed(service, stored)
-    data = await service.measuring.run(lambda: view_json([drive]))
+    diagnosed = await _diagnosed(service, stored)
+    data = await service.measuring.run(lambda: view_json(diagnosed))
     return Response(data, media_type="application/json", headers=_PRIVATE)
 
 
@@ -60,11 +60,12 @@ async def report(
     service: CurrentService, stored: CurrentScenario, format: Format = "html"
 ) -> Response:
     """The file that `cellsleuth diagnose --report` writes."""
-    drive = await _diagnosed(service, stored)
-    content = await service.measuring.run(lambda: rendered(format, [drive]))
+    diagnosed = await _diagnosed(service, stored)
+    content = await service.measuring.run(lambda: rendered(format, diagnosed))
     saved = {"Content-Disposition": f'attachment; filename="report.{format}"'}
     return Response(content, media_type=_FILE, headers=_PRIVATE | saved)
 
 
-async def _diagnosed(service: Service, stored: StoredScenario) -> Drive:
-    return Drive(stored.analysis.scenario, await service.diagnose(stored.analysis).result)
+async def _diagnosed(service: Service, stored: StoredScenario) -> Report:
+    diagnosis = await service.diagnose(stored.analysis).result
+    return Report([diagnosis], [stored.analysis.scenario])
