@@ -88,15 +88,19 @@ def run(arguments: Namespace) -> None:
     spread = partial(on_threads, answer, threads=arguments.concurrency)
     if arguments.scheduler is not None:
         spread = partial(on_cluster, answer, scheduler=arguments.scheduler)
-    with open_folder(arguments.out, items, profile, rows) as folder:
+    jobs = {
+        (row.name, item.id, sample): Job(row, item, sample, profile, arguments.base_url)
+        for row in rows
+        for item in items[: arguments.limit]
+        for sample in range(1 if row.mode == "rules" else arguments.samples)
+    }
+    with open_folder(arguments.out, items, profile, rows, jobs) as folder:
+        for note in folder.notes:
+            print(printable(note), flush=True)
         try:
             for row in rows:
-                jobs: dict[Hashable, Job] = {
-                    (row.name, item.id, sample): Job(row, item, sample, profile, arguments.base_url)
-                    for item in items[: arguments.limit]
-                    for sample in range(1 if row.mode == "rules" else arguments.samples)
-                }
-                folder.cases.fill(jobs, spread, printable(row.name))
+                own: dict[Hashable, Job] = {key: job for key, job in jobs.items() if job.row is row}
+                folder.cases.fill(own, spread, printable(row.name))
         finally:
             folder.cases.compact()
             summary = write_outputs(folder, items, arguments.overwrite)

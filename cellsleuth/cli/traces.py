@@ -195,8 +195,8 @@ def _training_cases(arguments: Namespace, profile: Profile) -> tuple[CaseMakers,
 def _settings(arguments: Namespace, profile: Profile) -> dict[str, object]:
     """All that changes a case's outcome, with files by content. More cases may be added."""
     from cellsleuth.agent.models import named_checkpoint
-    from cellsleuth.eval.answers.folder import profile_sha256
     from cellsleuth.eval.answers.rows import fingerprint
+    from cellsleuth.runs.provenance import profile_id
 
     free = "out", "count", "balance", "concurrency"
     settings = {name: value for name, value in vars(arguments).items() if name not in free}
@@ -209,7 +209,7 @@ def _settings(arguments: Namespace, profile: Profile) -> dict[str, object]:
             settings[url] = without_secrets(settings[url])
         elif settings[model]:
             settings[model] = fingerprint(named_checkpoint(settings[model]))
-    return settings | {"profile": profile_sha256(profile)}
+    return settings | {"profile": profile_id(profile)}
 
 
 def _file_sha256(path: Path) -> str:

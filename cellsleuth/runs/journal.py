@@ -3,7 +3,7 @@
 import json
 import os
 from abc import abstractmethod
-from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -62,8 +62,12 @@ class Journal[E: Entry]:
         """Drops the errors that a later line replaced, and any entry that is not wanted."""
         self.entries = {key: entry for key, entry in self.entries.items() if wanted(entry)}
         if self._lines > len(self.entries):
-            replace_text(self.path, "".join(map(_line, self.entries.values())))
-            self._lines = len(self.entries)
+            self.rewrite(self.entries.values())
+
+    def rewrite(self, entries: Iterable[E]) -> None:
+        self.entries = {entry.key: entry for entry in entries}
+        replace_text(self.path, "".join(map(_line, self.entries.values())))
+        self._lines = len(self.entries)
 
     def _add(self, entry: E) -> None:
         whole = self.path.stat().st_size if self.path.exists() else 0

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from cellsleuth.errors import InputError
 from cellsleuth.files import DRAFTS, replace_text, writing
 from cellsleuth.runs.journal import Entry, Journal
+from cellsleuth.runs.provenance import RELEASE, is_default
 
 SETTINGS, CASES, _LOCK = "run.json", "cases.jsonl", ".lock"
 
@@ -97,7 +98,8 @@ def _is_empty(folder: Path) -> bool:
 
 
 def _record(folder: Path, settings: RunSettings) -> None:
-    replace_text(folder / SETTINGS, json.dumps(settings, default=str, indent=2) + "\n")
+    stated = {**settings, "release": RELEASE}
+    replace_text(folder / SETTINGS, json.dumps(stated, default=str, indent=2) + "\n")
 
 
 def _require_same(folder: Path, settings: RunSettings) -> None:
@@ -111,6 +113,11 @@ def _require_same(folder: Path, settings: RunSettings) -> None:
             f"{path} is damaged. Delete its folder, or choose another --out."
         ) from None
     stated = json.loads(json.dumps(settings, default=str))
+    if stored.get("release") != RELEASE:
+        # An earlier release lacked some settings, and its hash of a profile is not ours.
+        stated = {name: value for name, value in stated.items() if name in stored}
+        if is_default(stored.get("profile")) == is_default(stated.get("profile")):
+            stated.pop("profile", None)
     if differing := [name for name in stated if stored.get(name) != stated[name]]:
         raise InputError(
             f"{folder} holds a run with other settings ({', '.join(differing)}). "

@@ -46,6 +46,9 @@ class Row(BaseModel, frozen=True):
     max_tokens: int | None = None
     randomize: bool = False
     seed: int = 0
+    release: str | None = None
+    """That which began the row. None for the first release, and until a folder holds the row."""
+    profile: str | None = None
 
 
 def plan_rows(pairs: Sequence[Pair], settings: Settings) -> list[Row]:

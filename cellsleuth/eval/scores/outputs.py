@@ -7,7 +7,7 @@ from itertools import combinations, groupby
 
 from pydantic_core import to_jsonable_python
 
-from cellsleuth.eval.answers.folder import RUN_VERSION, Folder
+from cellsleuth.eval.answers.folder import Folder
 from cellsleuth.eval.answers.stored import Effort
 from cellsleuth.eval.dataset import Item
 from cellsleuth.eval.scores.metrics import Results, compare, score
@@ -15,6 +15,7 @@ from cellsleuth.eval.scores.page import as_html
 from cellsleuth.eval.scores.tables import as_text, summary_tables
 from cellsleuth.files import as_csv, as_excel_csv, write_listed
 
+METRICS_VERSION = 2
 SUBMITTED_ANSWERS = 4
 
 _COLUMNS = (
@@ -36,7 +37,7 @@ def write_outputs(folder: Folder, items: Sequence[Item], overwrite: bool = False
 
     records = (dict(r.row) | dict(case) | dict(case.effort) for r in rows for case in r.cases)
     predictions = ([record[column] for column in _COLUMNS] for record in records)
-    metrics = {"version": RUN_VERSION, "rows": scores, "comparisons": comparisons}
+    metrics = {"version": METRICS_VERSION, "rows": scores, "comparisons": comparisons}
     files = {
         "predictions.csv": as_excel_csv([_COLUMNS, *predictions]),
         "metrics.json": json.dumps(to_jsonable_python(metrics), indent=2),
