@@ -100,7 +100,7 @@ def _merged(path: Path, run: Run, asked: Asked, cases: Journal[StoredAnswer]) ->
         raise InputError(
             f"{path} holds a run with other questions or answers. Choose another --out."
         )
-    done = {key for key, case in cases.entries.items() if not case.error}
+    done = {case.key for case in cases.entries.values() if not case.error}
     unfinished = {key[0] for key in asked if key not in done}
     renamed = _set_aside(stored.rows, run.rows, unfinished)
     answered = {renamed.get(name, name) for name, *_ in done}
