@@ -69,11 +69,14 @@ def _piped() -> Iterable[str]:
 
 def _greeted(chat: Conversation) -> Iterable[str]:
     from cellsleuth.cli.editor import typed_lines
+    from cellsleuth.diagnosis.wording import ASSESSED
 
     count = len(chat.analysis.findings.drops)
     lines = [
         f"{count} drop{'s' * (count != 1)}. Ask about the drive, or type /help. Ctrl-D leaves."
     ]
+    if (assessment := chat.analysis.findings.assessment) not in ("good", "drops"):
+        lines.insert(0, ASSESSED[assessment])
     for turn in chat.memory.turns[-1:]:
         lines += ["Resuming after:", f"> {turn.question}", turn.reply]
     print(printable("\n".join(lines)), end="\n\n", file=sys.stderr)

@@ -55,6 +55,7 @@ def log_record(diagnosis: Diagnosis) -> Record:
         "start": _time(source.start_s),
         "end": _time(source.end_s),
         "mean_mbps": or_null(round(source.mean_mbps, 4)),
+        "assessment": diagnosis.assessment,
         "threshold_mbps": diagnosis.threshold_mbps,
         "threshold_source": source.target,
         "hypothetical": source.changes,

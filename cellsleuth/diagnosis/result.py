@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Literal
 from cellsleuth.causes.cause import Fix
 from cellsleuth.causes.evidence.contrast import Factor
 from cellsleuth.diagnosis.chain import Belief, Check
-from cellsleuth.drive.drops import Drop, Pause
+from cellsleuth.drive.assessment import Assessment
+from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.pauses import Pause
 from cellsleuth.drive.scenario import Source
 
 if TYPE_CHECKING:
@@ -53,3 +55,4 @@ class Diagnosis:
     pauses: tuple[Pause, ...]
     source: Source
     is_question: bool
+    assessment: Assessment

@@ -7,7 +7,9 @@ from cellsleuth.diagnosis.chain import Chain, build_chain
 from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.diagnosis.result import Diagnosis, OnCheck, Verdict
 from cellsleuth.diagnosis.rules import decide
-from cellsleuth.drive.drops import find_drops, find_pauses
+from cellsleuth.drive.assessment import assess
+from cellsleuth.drive.drops import find_drops
+from cellsleuth.drive.pauses import find_pauses
 from cellsleuth.drive.scenario import Scenario
 
 type Solver = Callable[[Chain, OnCheck], Verdict]
@@ -40,7 +42,8 @@ def diagnose_scenario(
         notes.append(
             f"The target stays {scenario.threshold_mbps:g} Mbps, as {scenario.source.target}."
         )
-    if not verdicts:
+    assessment = assess(scenario)
+    if assessment == "good":
         notes.append(f"Throughput has no drop below {scenario.threshold_mbps:g} Mbps.")
     return Diagnosis(
         scenario.threshold_mbps,
@@ -49,4 +52,5 @@ def diagnose_scenario(
         find_pauses(scenario),
         scenario.source,
         is_question=bool(scenario.question),
+        assessment=assessment,
     )

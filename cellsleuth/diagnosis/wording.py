@@ -2,8 +2,18 @@
 
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.diagnosis.result import Verdict
+from cellsleuth.drive.assessment import Assessment
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.units import rate
+
+ASSESSED: dict[Assessment, str] = {
+    "good": "No drop found: the drive is healthy.",
+    "drops": "",
+    "poor_throughout": "The drive is poor throughout: no stretch of it meets the target.",
+    "link_not_loaded": "The link was never loaded, or its rate is capped, "
+    "so the log does not show what it can carry.",
+}
+"""What there is to say of a whole drive, besides its drops."""
 
 
 def extent(drop: Drop) -> str:

@@ -116,6 +116,10 @@ class Log:
         return max(5.0, 3 * self.step_s)
 
     @cached_property
+    def gap_after(self) -> Flags:
+        return np.append(differences(self.time_s) > self.gap_s, False)
+
+    @cached_property
     def duration_s(self) -> Floats:
         """The time that each sample stands for."""
         steps = differences(np.concatenate([self.time_s, [np.inf]]))

@@ -46,6 +46,13 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Rates:
+    time_s: Floats
+    throughput_mbps: Floats
+    paused: Floats
+
+
+@dataclass(frozen=True)
 class Scenario:
     log: Log
     cells: tuple[Cell, ...]
@@ -58,6 +65,8 @@ class Scenario:
     """The whole text of a question. Empty for a log."""
     notes: tuple[str, ...] = ()
     source: Source = Source()
+    unmended: Rates | None = field(default=None, repr=False)
+    """A log's throughput before glitches were left out and outages filled in."""
 
     def cell(self, pci: float, row: int, arfcn: float | None = None) -> Cell | None:
         """The nearest cell with this PCI at a sample, on the serving frequency by default."""

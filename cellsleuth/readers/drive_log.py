@@ -1,18 +1,20 @@
 """Reads an exported drive log."""
 
 from dataclasses import replace
+from math import nan
 from pathlib import Path
 
 import numpy as np
 
-from cellsleuth.drive.drops import TARGET_SHARE, good_level_mbps
 from cellsleuth.drive.log import Floats, Log, known, near
-from cellsleuth.drive.scenario import Scenario, Source
+from cellsleuth.drive.scenario import Rates, Scenario, Source
+from cellsleuth.drive.target import with_derived_target
 from cellsleuth.drive.units import rate
 from cellsleuth.errors import InputError
 from cellsleuth.readers.formats.opening import Hints, opened_tables
 from cellsleuth.readers.gps import without_false_fixes
 from cellsleuth.readers.headers.columns import RATE_FIELDS
+from cellsleuth.readers.outages import glitch_limit_mbps, with_outages_as_zeros
 from cellsleuth.readers.resample import resample
 from cellsleuth.readers.samples import as_log, read_columns, read_events, require_drive
 from cellsleuth.readers.tables.table import Table
@@ -29,27 +31,32 @@ def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario
         if np.unique(time_s).size * 10 < time_s.size and not (time_s % 60).any():
             raise InputError("The times have no seconds. Export the log again with them.")
         columns = read_columns(table)
-        log, gps_notes = without_false_fixes(as_log(*resample(time_s, columns)))
-        log = _with_pings(log, table, time_s)
+        sampled = _with_pings(as_log(*resample(time_s, columns)), table, time_s)
+        limit_mbps = glitch_limit_mbps(known(sampled.throughput_mbps))
+        glitches = sampled.throughput_mbps > limit_mbps
+        log = with_outages_as_zeros(sampled.take(~glitches) if glitches.any() else sampled)
+        log, gps_notes = without_false_fixes(log)
         events = read_events(table, time_s)
-        rates = known(columns.get("throughput_mbps", log.throughput_mbps))
-        target = "given"
-        if threshold_mbps is None:
-            level = good_level_mbps(log)
-            if not level > 0:
-                raise InputError("Throughput is 0 throughout. Give a target with --threshold.")
-            threshold_mbps = float(f"{TARGET_SHARE * level:.3g}")
-            target = f"{TARGET_SHARE:.0%} of the log's good level of {rate(level)} Mbps"
-    skipped = [f"Sheets with other columns are not read: {len(unread)}."] if unread else []
-    span = float(time_s[0]), float(time_s[-1])
-    return Scenario(
+    notes = [*table.notes, *gps_notes]
+    if glitches.any():
+        notes.append(
+            f"Throughput samples over {rate(limit_mbps)} Mbps are left out as counter glitches: "
+            f"{glitches.sum()}."
+        )
+    if unread:
+        notes.append(f"Sheets with other columns are not read: {len(unread)}.")
+    rates = known(columns.get("throughput_mbps", sampled.throughput_mbps))
+    mean_mbps = float(rates[rates <= limit_mbps].mean())
+    scenario = Scenario(
         log,
         (),
-        threshold_mbps,
+        threshold_mbps or nan,
         events=None if events is None else tuple(events),
-        notes=(*table.notes, *gps_notes, *skipped),
-        source=Source(path.name, table.used, *span, float(rates.mean()), target, target != "given"),
+        notes=tuple(notes),
+        source=Source(path.name, table.used, float(time_s[0]), float(time_s[-1]), mean_mbps),
+        unmended=Rates(sampled.time_s, sampled.throughput_mbps, sampled.paused),
     )
+    return with_derived_target(scenario) if threshold_mbps is None else scenario
 
 
 def _with_pings(log: Log, table: Table, time_s: Floats) -> Log:

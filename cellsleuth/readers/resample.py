@@ -1,17 +1,21 @@
 """Brings sparse rows to one rate: that of the throughput, on a grid of the log's own clock.
 
 A sample takes the mean of the rows in its interval. Without any, it keeps the last value, but
-not for long, and never from before a change of cell.
+not for long, and never from before a change of cell. Where the throughput stays blank while
+other rows go on, the samples go on too, with no throughput.
 """
 
 import numpy as np
 
 from cellsleuth.drive.log import Flags, Floats, Rows
+from cellsleuth.drive.stretches import Stretches
 from cellsleuth.readers.carriers import Columns
 from cellsleuth.readers.samples import rate_column
 
 HOLD_S = 3
 
+_BLANK_SAMPLES = 3
+"""Fewer blank samples in a row are a logger's jitter, and never an outage."""
 _STEPS_S = np.array([0.5, 1, 2, 3, 4, 5, 10, 15, 30, 60])
 _IDENTITIES = "pci", "cell_id", "arfcn", "generation", "lte_pci", "lte_arfcn"
 _PLACE = "longitude", "latitude", "speed_kmh"
@@ -47,8 +51,17 @@ def _any(values: Floats) -> Flags:
     return np.asarray(~np.all([np.isnan(column) for column in columns], axis=0))
 
 
+def _long_blanks(intervals: Floats, with_rate: Floats) -> Rows:
+    """The first row of each interval that lies in a run of several without throughput."""
+    bounds = np.concatenate([[intervals[0] - 1], with_rate, [intervals[-1] + 1]])
+    before = np.flatnonzero(np.diff(bounds) > _BLANK_SAMPLES)
+    first = intervals.searchsorted(bounds[before], side="right")
+    rows = Stretches(first, intervals.searchsorted(bounds[before + 1])).rows()
+    return rows[np.diff(intervals[rows], prepend=-np.inf) > 0]
+
+
 class _Grid:
-    """One sample for each interval in which throughput was recorded."""
+    """One sample for each interval with throughput, or with rows amid a long lack of it."""
 
     def __init__(self, row_time_s: Floats, has_rate: Flags) -> None:
         steps = np.diff(np.unique(row_time_s[has_rate]))
@@ -57,6 +70,10 @@ class _Grid:
         intervals = np.floor(row_time_s / step_s + 1e-4)
         kept, first = np.unique(intervals[has_rate], return_index=True)
         self.time_s: Floats = row_time_s[has_rate][first]
+        if (blank := _long_blanks(intervals, kept)).size:
+            places = kept.searchsorted(intervals[blank])
+            kept = np.insert(kept, places, intervals[blank])
+            self.time_s = np.insert(self.time_s, places, row_time_s[blank])
         self._row_time_s = row_time_s
         self._hold_s = max(HOLD_S, 1.5 * step_s)
         self._first_row = np.searchsorted(intervals, kept)

@@ -12,9 +12,9 @@ from cellsleuth.diagnosis.chain import Check
 from cellsleuth.diagnosis.explain import sentence
 from cellsleuth.diagnosis.record import LOG_DETAILS, Record, Skipped, log_record, without
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
-from cellsleuth.drive.drops import Pause
 from cellsleuth.drive.log import EPOCH, Flags, Floats, known
 from cellsleuth.drive.network import Cell
+from cellsleuth.drive.pauses import Pause
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.units import rate
 from cellsleuth.report.terminal import would_settle

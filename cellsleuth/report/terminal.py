@@ -9,7 +9,7 @@ from cellsleuth.diagnosis.chain import Check
 from cellsleuth.diagnosis.explain import changed_factors, confidence, sentence
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.summary import ranked_losses
-from cellsleuth.diagnosis.wording import extent, labelled_cause
+from cellsleuth.diagnosis.wording import ASSESSED, extent, labelled_cause
 from cellsleuth.drive.log import clock
 from cellsleuth.drive.units import rate
 
@@ -39,7 +39,7 @@ def as_text(diagnoses: Sequence[Diagnosis], explain: bool = False) -> str:
                 _drop(n, verdict, explain) for n, verdict in enumerate(diagnosis.drops, start=1)
             ]
             parts += [_heading(diagnosis), notes, _pauses(diagnosis)]
-        parts += drops or ["No drop found: the drive is healthy."]
+        parts += [ASSESSED[diagnosis.assessment], *drops]
     if len(diagnoses) > 1 or not diagnoses[0].is_question:
         parts.append(_summary(diagnoses))
     return "\n\n".join(filter(None, parts))

@@ -10,6 +10,7 @@ from cellsleuth.diagnosis.graph import causal_path
 from cellsleuth.diagnosis.record import Record, drop_record, log_record, or_null
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.summary import cell_name, ranked
+from cellsleuth.diagnosis.wording import ASSESSED
 from cellsleuth.report.drives import Drive, Report, evidence, span_s, title
 from cellsleuth.report.pictures import picture
 from cellsleuth.report.series import packed_series
@@ -56,6 +57,7 @@ def _drive(drive: Drive, budget: int) -> Record:
     log = scenario.log
     return log_record(diagnosis) | {
         "name": drive.name,
+        "assessed": ASSESSED[diagnosis.assessment],
         "is_question": diagnosis.is_question,
         "options": [vars(option) for option in scenario.options],
         "seconds": float(log.duration_s.sum()),
@@ -68,7 +70,11 @@ def _drive(drive: Drive, budget: int) -> Record:
             (pause.kind.replace("_", " "), *span_s(pause), pause.seconds)
             for pause in diagnosis.pauses
         ],
-        "events": [vars(event) for event in scenario.events or () if event.kind != "handover"],
+        "events": [
+            vars(event)
+            for event in scenario.events or ()
+            if event.kind not in ("handover", "release")
+        ],
         "cells": [
             (
                 c.pci,

@@ -11,6 +11,7 @@ from cellsleuth.diagnosis.chain import Chain, Check
 from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.diagnosis.result import Diagnosis
 from cellsleuth.diagnosis.scenarios import Solver
+from cellsleuth.drive.assessment import Assessment
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.graphs.modes import Mode, solver
 from cellsleuth.server.capacity import Capacity
@@ -31,6 +32,7 @@ class Loaded(BaseModel):
     name: str
     samples: int
     threshold_mbps: float
+    assessment: Assessment
     drop_count: int
     notes: list[str]
 
@@ -88,6 +90,7 @@ class Service:
             name=analysis.scenario.source.name,
             samples=analysis.scenario.log.time_s.size,
             threshold_mbps=analysis.findings.threshold_mbps,
+            assessment=analysis.findings.assessment,
             drop_count=len(analysis.findings.drops),
             notes=list(analysis.findings.notes[:_MAX_NOTES]),
         )

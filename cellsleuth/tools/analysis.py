@@ -12,6 +12,7 @@ from cellsleuth.diagnosis.chain import Chain, build_chain
 from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.diagnosis.result import Diagnosis, OnCheck, Verdict
 from cellsleuth.diagnosis.scenarios import Solver, by_rules, diagnose_scenario
+from cellsleuth.diagnosis.wording import ASSESSED
 from cellsleuth.drive.log import Rows
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
@@ -103,6 +104,8 @@ class Analysis:
     def subject(self, number: int | None) -> Subject:
         verdicts = self.findings.drops
         if not verdicts:
+            if (assessment := self.findings.assessment) != "good":
+                raise InputError(f"There is no drop. {ASSESSED[assessment]}")
             raise InputError(
                 f"There is no drop: throughput stays above {self.findings.threshold_mbps:g} Mbps."
             )

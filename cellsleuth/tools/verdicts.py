@@ -23,7 +23,7 @@ from cellsleuth.diagnosis.record import (
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.rules import decide
 from cellsleuth.diagnosis.summary import ranked_losses
-from cellsleuth.diagnosis.wording import extent, labelled_cause
+from cellsleuth.diagnosis.wording import ASSESSED, extent, labelled_cause
 from cellsleuth.errors import InputError
 from cellsleuth.radio import changes
 from cellsleuth.tools.analysis import Analysis, Answer, DropNumber, Subject
@@ -53,6 +53,8 @@ def diagnose(analysis: Analysis, first: First = 1) -> Answer:
     count, lost = len(diagnosis.drops), ranked_losses([diagnosis])["cause"]
     listed = list(enumerate(diagnosis.drops, start=1))[first - 1 : first - 1 + PAGE]
     lines = [f"{count} drop{'s' * (count != 1)} below {diagnosis.threshold_mbps:g} Mbps."]
+    if diagnosis.assessment not in ("good", "drops"):
+        lines.append(ASSESSED[diagnosis.assessment])
     lines += [f"Drop {number}: {_headline(verdict)}" for number, verdict in listed]
     if count >= first + PAGE:
         lines.append(f"For more, call diagnose with first={first + PAGE}.")

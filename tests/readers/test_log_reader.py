@@ -295,7 +295,6 @@ def test_a_workbook_with_one_far_cell_is_refused_before_it_is_loaded(tmp_path):
         ("log.csv", b"", "empty"),
         ("log.csv", b"a," * 6000, "limit of 5000 columns"),
         ("log.csv", TEXT.partition("\n")[0].encode(), "no samples"),
-        ("log.csv", TEXT.replace("200.5", "0").replace("30.25", "0").encode(), "--threshold"),
         ("log.csv", timed(lambda s: f"30:{s:02}.5").encode(), "is not a time"),
         ("log.csv", TEXT.replace(",20\n", ',"20\n', 1).encode(), "damaged"),
         ("log.csv", TEXT.replace("2026-03-14", "26-03-14").encode(), "--date-order ymd"),

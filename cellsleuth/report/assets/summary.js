@@ -7,7 +7,10 @@ function summary(view, drops, show) {
   const head = el("header", {},
     el("h1", {}, single ? first.name : counted(view.drives.length, "drive")),
     view.warnings.map((warning) => el("p", { class: "warning" }, warning)),
-    el("p", { class: "headline" }, headline(view, drops)));
+    el("p", { class: "headline" }, headline(view, drops)),
+    view.drives
+      .filter((drive) => !["good", "drops"].includes(drive.assessment))
+      .map((drive) => el("p", { class: "assessment" }, !single && `${drive.name}: `, drive.assessed)));
   if (!drops.length || (single && first.is_question)) return head;
   const total = sum(view.drives, (drive) => drive.seconds);
   return [head, el("div", { class: "summary" }, causes(view, total), actions(view, drops, show))];
@@ -17,6 +20,8 @@ function headline(view, drops) {
   const [first] = view.drives, single = view.drives.length === 1;
   const target = single ? `the ${figure(first.threshold_mbps)} Mbps target` : "the target";
   const total = sum(view.drives, (drive) => drive.seconds), lost = sum(drops, (d) => d.seconds);
+  const loaded = view.drives.some((drive) => drive.assessment !== "link_not_loaded");
+  if (!drops.length && !loaded) return `No download to judge in ${duration(total)}.`;
   if (!drops.length) return `No drop below ${target} in ${duration(total)}.`;
   if (single && first.is_question) {
     const [drop] = drops, option = first.options.find(({ label }) => label === drop.label);

@@ -1,0 +1,47 @@
+"""The state of the radio link at each sample, whatever traffic it carries."""
+
+import numpy as np
+
+from cellsleuth.drive.log import Flags, Floats, Log
+from cellsleuth.drive.stretches import Stretches
+
+_WEAK_RSRP_DBM, _WEAK_SINR_DB = -110, 0
+_DOWN_RSRP_DBM = -120
+_FADE_DB = 10
+_NOTICED_S = 4
+"""A sample keeps the last measurement for three seconds, so a lost cell shows only after them."""
+
+
+def weak(log: Log) -> Flags:
+    """Too poor a signal for a good rate."""
+    return (log.rsrp_dbm < _WEAK_RSRP_DBM) | (log.sinr_db < _WEAK_SINR_DB) | (log.generation == 0)
+
+
+def down(log: Log) -> Flags:
+    """No service, or next to none. An NR leg that fades out leaves its LTE anchor."""
+    gone = (log.rsrp_dbm < _DOWN_RSRP_DBM) & ~(log.sinr_db >= _WEAK_SINR_DB)
+    return (gone & np.isnan(log.anchor_pci)) | (log.generation == 0)
+
+
+def faded(log: Log) -> Flags:
+    """Down, or weak and far under the best signal in the log."""
+    return (
+        down(log)
+        | _far_under(log.rsrp_dbm, _WEAK_RSRP_DBM)
+        | _far_under(log.sinr_db, _WEAK_SINR_DB)
+    )
+
+
+def cell_lost(log: Log, stretches: Stretches) -> Flags:
+    """Whether the phone stops hearing its cell, or falls back from it, as each stretch begins."""
+    before = np.maximum(stretches.first - 1, 0)
+    after = stretches.opening(log, _NOTICED_S).end - 1
+    unheard = np.isnan(log.rsrp_dbm[after]) & ~np.isnan(log.rsrp_dbm[before])
+    return np.asarray(unheard | (log.generation[after] < log.generation[before]))
+
+
+def _far_under(values: Floats, weak_level: float) -> Flags:
+    under = values < weak_level
+    if under.any():
+        under &= values <= np.nanmax(values) - _FADE_DB
+    return under

@@ -1,0 +1,85 @@
+"""The throughput target of a log for which the user gives none."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cellsleuth.drive import link
+from cellsleuth.drive.drops import lost_rows
+from cellsleuth.drive.log import Flags, Log, typical
+from cellsleuth.drive.pauses import BACKGROUND_MBPS, TRAFFIC_S
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.stretches import highest_held, samples_in
+from cellsleuth.drive.units import rate
+
+TARGET_SHARE = 0.5
+"""The default target, as a share of the good level."""
+
+_FLOWING_SHARE = 0.02
+_POOR_SHARE = 0.75
+_AMPLE_MBPS = 50
+"""A link that carries this much is not poor for its RSRP alone."""
+_LEAST_POOR_TARGET_MBPS = 10
+
+
+def with_derived_target(scenario: Scenario) -> Scenario:
+    log = scenario.log
+    best = highest_held(log.throughput_mbps, samples_in(log, TRAFFIC_S))
+    flowing = _flowing(log, best)
+    level = _good_level(log, flowing, best)
+    if _is_poor(log, level):
+        highest = float(log.throughput_mbps.max())
+        target = max(_LEAST_POOR_TARGET_MBPS, highest / TARGET_SHARE)
+        return _targeted(scenario, target, "above every sample, as the signal is poor throughout")
+    if level < BACKGROUND_MBPS:
+        return _targeted(scenario, BACKGROUND_MBPS, "the most that background traffic reaches")
+    usual = _at_level(scenario, level)
+    # A drive that stays under half of its best stretch is not good for being steady there.
+    if level < TARGET_SHARE * best and not lost_rows(usual).size:
+        return _at_level(scenario, best)
+    return usual
+
+
+def _flowing(log: Log, best_mbps: float) -> Flags:
+    rates, running = log.throughput_mbps, ~(log.paused > 0)
+    if not running.any():
+        return running
+    floor = _FLOWING_SHARE * float(np.percentile(rates[running], 95))
+    if best_mbps > BACKGROUND_MBPS:
+        floor = max(floor, min(BACKGROUND_MBPS, _FLOWING_SHARE * best_mbps))
+    return running & (rates > floor)
+
+
+def _good_level(log: Log, flowing: Flags, best_mbps: float) -> float:
+    """The upper quartile, unless a minority of samples shows that the quartile is itself low."""
+    rates = log.throughput_mbps
+    if not flowing.any():
+        return 0
+    quartile, decile = np.percentile(rates[flowing], (75, 90)).tolist()
+    if quartile < TARGET_SHARE * decile:
+        return decile
+    if quartile < TARGET_SHARE * best_mbps:
+        few = TARGET_SHARE * rates > quartile
+        worse_link = link.weak(log) | (log.generation < typical(log.generation[few]))
+        if worse_link[flowing & ~few].mean() > _POOR_SHARE:
+            return typical(rates[few])
+    return quartile
+
+
+def _is_poor(log: Log, level_mbps: float) -> bool:
+    """Whether even the better samples are on a poor link, so that none shows what is normal."""
+    rates = log.throughput_mbps
+    poor = link.weak(log) & ((rates < _AMPLE_MBPS) | (log.sinr_db < 0))
+    if level_mbps < BACKGROUND_MBPS:
+        return bool(poor.mean() > 0.5)
+    return bool(poor[rates >= TARGET_SHARE * level_mbps].mean() > _POOR_SHARE)
+
+
+def _at_level(scenario: Scenario, level_mbps: float) -> Scenario:
+    origin = f"{TARGET_SHARE:.0%} of the log's good level of {rate(level_mbps)} Mbps"
+    return _targeted(scenario, TARGET_SHARE * level_mbps, origin)
+
+
+def _targeted(scenario: Scenario, target_mbps: float, origin: str) -> Scenario:
+    source = replace(scenario.source, target=origin, target_is_derived=True)
+    return replace(scenario, threshold_mbps=float(f"{target_mbps:.3g}"), source=source)

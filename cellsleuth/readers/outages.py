@@ -1,0 +1,78 @@
+"""Mends a log's throughput: an outage becomes zeros however it was logged, and glitches go."""
+
+from dataclasses import replace
+from itertools import product
+from math import inf
+
+import numpy as np
+
+from cellsleuth.drive import link
+from cellsleuth.drive.log import CARRIER_FIELDS, FIELDS, Flags, Floats, Log
+from cellsleuth.drive.stretches import Stretches, highest_held
+from cellsleuth.errors import InputError
+
+MAX_UNRECORDED_SAMPLES = 1_000_000
+
+_IMPOSSIBLE_MBPS = 15_000
+_GLITCH_MBPS, _GLITCH_FACTOR, _GLITCH_SAMPLES = 100, 10, 2
+_ONSET_S = 2
+_LONGEST_OUTAGE_S = 600
+"""After a longer gap, the tester has more likely stopped than lost service."""
+
+
+def glitch_limit_mbps(rates: Floats) -> float:
+    """A byte counter that wraps or resets gives a sample or two far above all the others."""
+    if rates.max() <= _GLITCH_MBPS:
+        return inf
+    level = highest_held(rates, _GLITCH_SAMPLES + 1)
+    if rates.max() > min(_IMPOSSIBLE_MBPS, _GLITCH_FACTOR * level):
+        level = max(level, float(np.percentile(rates, 95, method="higher")))
+    limit = max(_GLITCH_MBPS, _GLITCH_FACTOR * level)
+    # A log that stays over what any phone reaches is in another unit.
+    return min(limit, _IMPOSSIBLE_MBPS) if level < _IMPOSSIBLE_MBPS else limit
+
+
+def with_outages_as_zeros(log: Log) -> Log:
+    """Takes a log whose throughput may be blank. A blank that is no outage is no sample."""
+    blank = np.isnan(log.throughput_mbps)
+    if blank.any():
+        outage = _blank_outages(log, blank)
+        log = replace(log, throughput_mbps=np.where(outage, 0, log.throughput_mbps))
+        log = log.take(outage | ~blank)
+    return _with_gaps_filled(log) if log.gap_after.any() else log
+
+
+def _blank_outages(log: Log, blank: Flags) -> Flags:
+    """Blanks on a working link only say that nothing was measured."""
+    blanks = Stretches.of(blank, log.gap_after)
+    faded = link.faded(log)
+    fading = blanks.opening(log, _ONSET_S).share(faded) > 0
+    broken = fading | (blanks.share(faded) >= 0.5) | link.cell_lost(log, blanks)
+    # Before the first rate, no data was flowing that a fade could have stopped.
+    broken &= (blanks.first > 0) | (blanks.share(link.down(log)) >= 0.5)
+    return blanks[broken].flags(log)
+
+
+def _with_gaps_filled(log: Log) -> Log:
+    """Some loggers write nothing without service. Such a gap begins as signal and rate fade out."""
+    last = np.flatnonzero(log.gap_after & link.faded(log))
+    if not last.size:
+        return log
+    gap_s = log.time_s[last + 1] - log.time_s[last]
+    slowed = log.throughput_mbps[last] <= np.percentile(log.throughput_mbps, 90) / 4
+    missing = np.zeros(log.time_s.size, dtype=np.intp)
+    missing[last] = (np.round(gap_s / log.step_s) - 1) * (slowed & (gap_s <= _LONGEST_OUTAGE_S))
+    if missing.sum() > MAX_UNRECORDED_SAMPLES:
+        raise InputError(
+            f"The log's outages come to more than the limit of {MAX_UNRECORDED_SAMPLES:,} "
+            "unrecorded samples. Split it."
+        )
+    rows = np.repeat(np.arange(missing.size), missing + 1)
+    steps_since = np.arange(rows.size) - rows.searchsorted(rows)
+    filled, added = log.take(rows), steps_since > 0
+    # `take` has made copies. Nothing was measured in a gap, but that no data came.
+    for name in set(FIELDS) - {"time_s"}:
+        getattr(filled, name)[added] = 0 if name == "throughput_mbps" else np.nan
+    for carrier, name in product(filled.component_carriers, CARRIER_FIELDS):
+        getattr(carrier, name)[added] = np.nan
+    return replace(filled, time_s=filled.time_s + steps_since * log.step_s)

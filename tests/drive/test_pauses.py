@@ -1,0 +1,112 @@
+import pytest
+
+from tests.support.logs import over, rows
+
+RAMP = [2, 5, 9, 14, 20, 18, 35, 48, 60, 80]
+SCRIPT = ([200] * 10 + [0] * 4) * 4 + [200] * 4
+
+
+@pytest.mark.parametrize("mbps", [0, 0.8])
+def test_the_time_before_the_first_byte_and_after_the_last_is_idle(found, mbps):
+    table = rows(over(200, s0_9=mbps, s45_60=mbps), RSRP=over(-85, s0_9=-115, s38_60=-115))
+    assert found(table) == ([], [("idle", 0, 8), ("idle", 45, 59)])
+
+
+def test_a_blip_of_background_traffic_does_not_prolong_a_test(found):
+    assert found(rows(over(200, s30_60=0, s50_51=4))) == ([], [("idle", 30, 59)])
+
+
+def test_a_start_without_service_is_lost(found):
+    table = rows(over(200, s0_30=0), Technology=over("LTE", s0_30="No service"))
+    assert found(table) == ([(0, 29)], [])
+
+
+@pytest.mark.parametrize(
+    "radio",
+    [
+        {"RSRP": over(-80, s40_60=-125)},
+        {"SINR": over(20, s40_60=-4)},
+        {"Technology": over("5G", s40_60="LTE")},
+        {"Event": over("", s42_43="Radio link failure")},
+    ],
+)
+def test_silence_at_the_end_is_lost_if_the_link_broke_as_the_data_stopped(found, radio):
+    assert found(rows(over(200, s40_60=0), **radio)) == ([(40, 59)], [])
+
+
+@pytest.mark.parametrize(
+    "radio",
+    [
+        {"RSRP": over(-80, s50_60=-125)},
+        {"Technology": over("5G", s50_60="LTE")},
+        {"Event": over("", s52_53="Radio link failure")},
+    ],
+)
+def test_what_happens_to_the_link_well_after_the_last_byte_is_no_fault(found, radio):
+    assert found(rows(over(200, s40_60=0), **radio)) == ([], [("idle", 40, 59)])
+
+
+@pytest.mark.parametrize("mbps", [0, 0.1, 3])
+def test_a_stall_that_nothing_marks_as_a_pause_is_lost(found, mbps):
+    assert found(rows(over(200, s20_45=mbps))) == ([(20, 44)], [])
+
+
+def test_a_release_for_inactivity_marks_the_time_between_two_tests(found):
+    table = rows(over(200, s20_45=0), Event=over("", s30_31="RRC Connection Release"))
+    assert found(table) == ([], [("idle", 20, 44)])
+
+
+def test_a_release_does_not_excuse_an_outage(found):
+    release = over("", s30_31="RRC Connection Release")
+    table = rows(over(200, s20_45=0), Event=release, RSRP=over(-80, s20_45=-118))
+    assert found(table) == ([(20, 44)], [])
+
+
+def test_a_ping_test_is_a_pause(found):
+    table = rows(over(200, s19_22=20), PINGLOSS=over("-", s20_21=0))
+    assert found(table) == ([], [("test_pause", 19, 21)])
+
+
+def test_tcp_s_ramp_is_no_fault(found):
+    table = rows([0] * 5 + RAMP + [200] * 45)
+    assert found(table) == ([], [("idle", 0, 4), ("ramp", 5, 14)])
+
+
+def test_a_log_may_open_on_the_ramp(found):
+    assert found(rows(sorted(RAMP) + [200] * 50)) == ([], [("ramp", 0, 9)])
+
+
+def test_a_slow_start_that_does_not_grow_is_no_ramp(found):
+    assert found(rows(over(200, s0_5=0, s5_15=20))) == ([(5, 14)], [("idle", 0, 4)])
+
+
+def test_the_climb_out_of_a_stall_is_lost_with_it(found):
+    assert found(rows([200] * 20 + [0] * 5 + RAMP + [200] * 25)) == ([(20, 34)], [])
+
+
+@pytest.mark.parametrize("rsrp", [-80, -113])
+def test_the_regular_pauses_of_a_scripted_test_are_no_fault(found, rsrp):
+    pauses = [("test_pause", first, first + 3) for first in (10, 24, 38, 52)]
+    assert found(rows(SCRIPT, RSRP=rsrp)) == ([], pauses)
+
+
+def test_a_stall_within_a_scripted_test_is_lost(found):
+    script = ([200] * 7 + [0] * 2) * 6 + [200] * 6
+    script[27:32] = [0] * 5
+    assert found(rows(script))[0] == [(25, 31)]
+
+
+@pytest.mark.parametrize(
+    "radio",
+    [
+        {"RSRP": [-80 if mbps else -119 for mbps in SCRIPT]},
+        {"PCI": [100 + (second + 4) // 14 for second in range(60)]},
+    ],
+)
+def test_regular_silences_are_lost_if_the_link_fades_or_hands_over_at_each(found, radio):
+    assert found(rows(SCRIPT, **radio)) == ([(10, 13), (24, 27), (38, 41), (52, 55)], [])
+
+
+def test_irregular_silences_are_lost(found):
+    table = rows(over(200, s5_9=0, s15_19=0, s45_49=0))
+    assert found(table) == ([(5, 8), (15, 18), (45, 48)], [])

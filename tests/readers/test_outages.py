@@ -1,0 +1,57 @@
+import pytest
+
+from tests.support.logs import diagnose, over, rows, spans, write
+
+
+@pytest.fixture
+def lost(tmp_path):
+    def run(table):
+        drops = [verdict.drop for verdict in diagnose(write(tmp_path / "log.csv", table)).drops]
+        return spans(drops), sum(drop.seconds for drop in drops)
+
+    return run
+
+
+@pytest.mark.parametrize("mbps", [0, ""])
+@pytest.mark.parametrize(
+    "radio",
+    [
+        {"RSRP": over(-80, s20_40=-125)},
+        {"SINR": over(20, s20_40=-6)},
+        {"RSRP": over(-80, s20_40=""), "PCI": over(100, s20_40="")},
+        {"Technology": over("LTE", s20_40="No service")},
+    ],
+)
+def test_an_outage_is_lost_as_zeros_or_as_blanks(lost, mbps, radio):
+    assert lost(rows(over(200, s20_40=mbps), **radio)) == ([(20, 39)], 20)
+
+
+def test_blanks_to_the_end_of_the_log_are_lost_if_the_link_broke(lost):
+    assert lost(rows(over(200, s40_60=""), RSRP=over(-80, s40_60=-125))) == ([(40, 59)], 20)
+
+
+def test_blanks_on_a_working_link_are_not_lost(lost):
+    assert lost(rows(over(200, s0_8="", s20_40=""))) == ([], 0)
+
+
+def test_a_recording_gap_that_begins_as_the_signal_fades_out_is_lost(lost):
+    table = rows(over(200, s17_20=4), RSRP=over(-80, s17_20=-126))
+    assert lost(table[:21] + table[46:]) == ([(17, 44)], 28)
+
+
+def test_a_gap_of_hours_is_not_lost(lost):
+    table = rows(over(200, s17_20=4), RSRP=over(-80, s17_20=-126))
+    later = [[row[0].replace(" 09:", " 14:"), *row[1:]] for row in table[21:]]
+    assert lost(table[:21] + later) == ([(17, 19)], 3)
+
+
+@pytest.mark.parametrize(("usual", "spike"), [(0.05, 900), (200, 4295), (2000, 34360)])
+def test_a_counter_glitch_stays_out_of_the_mean(tmp_path, usual, spike):
+    diagnosis = diagnose(write(tmp_path / "log.csv", rows(over(usual, s30_31=spike))))
+    assert diagnosis.source.mean_mbps == pytest.approx(usual)
+    assert any("glitch" in note for note in diagnosis.notes)
+
+
+def test_a_burst_of_three_seconds_is_no_glitch(tmp_path):
+    diagnosis = diagnose(write(tmp_path / "log.csv", rows(over(20, s30_33=620))))
+    assert diagnosis.source.mean_mbps == pytest.approx(50)
