@@ -29,6 +29,7 @@ from cellsleuth.agent.replies import for_history, is_cut_off, with_tool_calls
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.chat import prompts
 from cellsleuth.graphs.chat.calls import run_call
+from cellsleuth.graphs.chat.claims.evidence import unsupported_claims
 from cellsleuth.graphs.chat.commands import command_list, parse_command
 from cellsleuth.graphs.chat.memory import Memory, Turn
 from cellsleuth.graphs.chat.routing import choose_calls, is_tuned
@@ -149,19 +150,26 @@ def tools(state: ChatState, runtime: Runtime[Context]) -> ChatState:
     return {"memory": memory.model_dump(), "records": records, "messages": messages, "calls": []}
 
 
-def verify(state: ChatState) -> ChatState:
-    earlier = [record for turn in Memory(**state["memory"]).turns for record in turn.tool_calls]
-    text = state["messages"][-1].text
-    # An error may repeat the model's own arguments.
-    shown = "\n".join(r["text"] for r in [*earlier, *state["records"]] if "error" not in r)
-    invented = invented_figures(text, shown)
-    objection = state["fault"] if text else state["fault"] or MALFORMED
-    if invented and not objection:
-        objection = INVENTED.format(figures=", ".join(invented))
+def verify(state: ChatState, runtime: Runtime[Context]) -> ChatState:
+    objection = state["fault"] or _objection(state, runtime.context.analysis)
     if not objection:
-        return {"reply": text}
+        return {"reply": state["messages"][-1].text}
     messages = [*state["messages"], HumanMessage(objection)]
     return {"messages": messages, "objections": state["objections"] + 1}
+
+
+def _objection(state: ChatState, analysis: Analysis) -> str | None:
+    text, turns = state["messages"][-1].text, Memory(**state["memory"]).turns
+    if not text:
+        return MALFORMED
+    # An error may repeat the model's own arguments, so it is no evidence.
+    earlier = [record for turn in turns for record in turn.tool_calls if "error" not in record]
+    now = [record for record in state["records"] if "error" not in record]
+    if invented := invented_figures(text, "\n".join(record["text"] for record in earlier + now)):
+        return INVENTED.format(figures=", ".join(invented))
+    if claims := unsupported_claims(text, analysis.findings, earlier, now):
+        return prompts.UNSUPPORTED.format(claim=claims[0].clause.unmarked[:200])
+    return None
 
 
 def answer(state: ChatState) -> ChatState:

@@ -13,10 +13,11 @@ DROP_WORDS = "next", "previous", "last", "longest", "all"
 
 SYSTEM = (
     "You help a radio engineer with one 5G drive test, which has {drops} throughput drop(s)."
-    "{focus} Call the tools for every fact. State only figures that a tool returned, and do no "
-    "arithmetic. Answer briefly."
+    "{focus} Call the tools for every fact. State only the causes and figures that a tool "
+    "returned, and do no arithmetic. Answer briefly."
 )
 FOCUS = " A tool that is given no drop uses drop {drop}."
+UNSUPPORTED = 'No tool result supports "{claim}". Call the tool, and say only what it returns.'
 
 EXAMPLES = (
     "what went wrong?",

@@ -1,0 +1,1 @@
+"""Holds what a conversing model says of causes to the evidence that its tools returned."""
