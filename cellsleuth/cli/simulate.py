@@ -25,6 +25,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--count", type=positive, default=1, help="questions in a .jsonl file (default: 1)")
     add("--minutes", type=positive, help="write a long .csv drive")
     add("--highway", action="store_true", help="a .csv drive at 40 MHz, far and fast")
+    add("--dirty", action="store_true", help="a .csv drive with a real road's noise and gaps")
     add("--faults", type=natural, default=0, help="in a long drive (default: 0)")
     add("--cells", type=natural, default=0, help="fill the .csv cell table up to this many")
     add("--overwrite", action="store_true", help="replace files that hold something else")
@@ -58,8 +59,10 @@ def _check_options(arguments: Namespace, suffix: str) -> None:
         )
     if arguments.faults and not arguments.minutes:
         raise InputError("--faults is for a long drive. Add --minutes, or name one with --fault.")
-    if (arguments.highway or arguments.cells) and suffix != ".csv":
-        raise InputError("--highway and --cells are for a log. Name a .csv file with --out.")
+    if (arguments.highway or arguments.cells or arguments.dirty) and suffix != ".csv":
+        raise InputError(
+            "--dirty, --highway and --cells are for a log. Name a .csv file with --out."
+        )
 
 
 def _log_files(arguments: Namespace) -> dict[Path, str]:
@@ -67,23 +70,26 @@ def _log_files(arguments: Namespace) -> dict[Path, str]:
     from cellsleuth.files import as_csv
     from cellsleuth.simulate.block import HIGHWAY, TOWN
     from cellsleuth.simulate.drives import drive, long_drive
-    from cellsleuth.simulate.write import cell_table, log_table, settings_table
+    from cellsleuth.simulate.write import drive_tables
 
-    out, seed = arguments.out, arguments.seed
+    out, seed, cells, dirty = arguments.out, arguments.seed, arguments.cells, arguments.dirty
     region = HIGHWAY if arguments.highway else TOWN
     if arguments.minutes:
-        driven = long_drive(seed, arguments.minutes, arguments.faults, arguments.cells, region)
+        driven = long_drive(seed, arguments.minutes, arguments.faults, cells, region, dirty)
     else:
-        driven = drive([_fault(arguments.fault, seed)], seed, arguments.cells, region=region)
-    files = {
-        out: log_table(driven.scenario, ","),
-        out.with_stem(f"{out.stem}-cells"): cell_table(driven.scenario, ","),
-        out.with_stem(f"{out.stem}-config"): settings_table(driven.scenario, ","),
-    }
-    names = [path.name for path in files]
-    labels = [(*names, clock(start), clock(end), fault) for fault, start, end in driven.faults]
-    header = "log", "cells", "config", "start", "end", "cause"
-    return files | {out.with_stem(f"{out.stem}-labels"): as_csv([header, *labels])}
+        driven = drive([_fault(arguments.fault, seed)], seed, cells, region=region, dirty=dirty)
+    tables = drive_tables(driven)
+    paths = {role: out if role == "log" else out.with_stem(f"{out.stem}-{role}") for role in tables}
+    names = [path.name for path in paths.values()]
+    labels = [[*tables, "start", "end", "cause", "also"]]
+    for block in driven.faults:
+        cause, *also = block.causes
+        when = str(clock(block.start_s)), str(clock(block.end_s))
+        labels.append([*names, *when, cause, " ".join(also)])
+    if not dirty:
+        labels = [row[:-1] for row in labels]
+    files = {paths[role]: text for role, text in tables.items()}
+    return files | {out.with_stem(f"{out.stem}-labels"): as_csv(labels)}
 
 
 def _fault(given: str | None, seed: int) -> str | None:

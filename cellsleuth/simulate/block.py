@@ -93,6 +93,9 @@ class Block:
     secondary_width: Floats
     """A column for each secondary carrier: its width as a share of the primary's, or 0 while it
     is released."""
+    anchor_layers: int = 0
+    """Of the LTE anchor, or 0 where LTE carries nothing beside NR."""
+    fast_fading: bool = False
 
     @property
     def road_m(self) -> Floats:

@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cellsleuth.drive.earth import EARTH_RADIUS_M
-from cellsleuth.drive.log import Floats, Log
+from cellsleuth.drive.log import Floats
 from cellsleuth.drive.network import Cell
 from cellsleuth.drive.scenario import Event, Scenario
 from cellsleuth.radio.changes import Change
 from cellsleuth.readers.carriers import Columns
 from cellsleuth.readers.samples import as_log
-from cellsleuth.simulate.block import CELLS, TOWN, WIDE_ARFCN, Antenna, Block, Region, healthy_block
+from cellsleuth.simulate.block import TOWN, WIDE_ARFCN, Antenna, Block, Region
+from cellsleuth.simulate.dirt import Dirt, anchor_pcis, logged, random_dirt
 from cellsleuth.simulate.faults import FAULTS
 from cellsleuth.simulate.phone import adjusted, measure
+from cellsleuth.simulate.planting import planted_blocks
+from cellsleuth.simulate.traffic import downloaded
 
 TARGET_MBPS = 600.0
 BLOCK_S = 28
@@ -23,7 +26,6 @@ BLOCK_S = 28
 _FIRST_START_S = 1_767_225_600  # 2026-01-01
 _FIRST_FAULTS = 19
 """A long drive starts with one of C1 to C19, so a new cause changes only drives that reach it."""
-_REUSE_BLOCKS = 50
 _REUSE_M = 8000
 _AREA_M = 60_000
 
@@ -60,26 +62,37 @@ class Road:
 
 
 @dataclass(frozen=True)
+class FaultyBlock:
+    causes: tuple[str, ...]
+    """One fault, or in a dirty drive perhaps two. The one that costs most by itself comes first."""
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
 class Drive:
     scenario: Scenario
-    faults: tuple[tuple[str, float, float], ...]
-    """Each injected fault, with the first and last second of its block."""
+    faults: tuple[FaultyBlock, ...]
+    sparse: bool = False
+    """Whether its logger writes each group of columns on rows of its own."""
 
 
-def simulate(seed: int, fault: str | None = None, changes: Sequence[Change] = ()) -> Scenario:
+def simulate(
+    seed: int, fault: str | None = None, changes: Sequence[Change] = (), dirty: bool = False
+) -> Scenario:
     """One block with a fault from `FAULTS`, or none."""
-    return drive([fault], seed, changes=changes).scenario
+    return drive([fault], seed, changes=changes, dirty=dirty).scenario
 
 
 def long_drive(
-    seed: int, minutes: int, faults: int, cells: int = 0, region: Region = TOWN
+    seed: int, minutes: int, faults: int, cells: int = 0, region: Region = TOWN, dirty: bool = False
 ) -> Drive:
     """Each kind of fault in turn, on blocks chosen at random."""
     rng = np.random.default_rng(seed)
     plan: list[str | None] = [None] * max(round(60 * minutes / BLOCK_S), faults, 1)
     for count, block in enumerate(rng.choice(len(plan), faults, replace=False)):
         plan[block] = list(FAULTS)[(seed % _FIRST_FAULTS + count) % len(FAULTS)]
-    return drive(plan, seed, cells, region=region)
+    return drive(plan, seed, cells, region=region, dirty=dirty)
 
 
 def drive(
@@ -88,38 +101,53 @@ def drive(
     cells: int = 0,
     changes: Sequence[Change] = (),
     region: Region = TOWN,
+    dirty: bool = False,
 ) -> Drive:
-    """A block for each entry of the plan. The cell table is filled up to `cells` off the road."""
+    """A block for each entry of the plan. The cell table is filled up to `cells` off the road.
+
+    A `dirty` drive has a healthy block more at each end, in which its download starts and stops.
+    """
     rng = np.random.default_rng([seed, *(plan[0] or "").encode()])
     road = Road(rng.uniform(-170, 170), rng.uniform(-60, 60), int(rng.integers(360)))
     start_s = float(_FIRST_START_S + rng.integers(365 * 86_400))
+    dirt, target_mbps = None, TARGET_MBPS * region.bandwidth
+    if dirty:
+        dirt = random_dirt(region, "handover_interruption" in plan, rng)
+        plan, region = [None, *plan, None], dirt.region
+        target_mbps = round(TARGET_MBPS * dirt.spectrum + dirt.anchor_mbps / 2)
     antennas: list[Antenna] = []
-    parts, faults, events = [], [], []
-    for fault, (block, draw) in zip(plan, _blocks(plan, region, rng), strict=True):
+    blocks, parts, faults, events = [], [], [], []
+    for planted in planted_blocks(plan, region, target_mbps, dirt, rng):
+        blocks.append(block := planted.block)
         antennas += (own := adjusted(block.antennas, changes))
-        part = measure(block, own, np.random.default_rng(draw))
+        part = measure(block, own, np.random.default_rng(planted.draw))
         part["longitude"], part["latitude"] = road.place(block.road_m, 0)
         part["time_s"] = time_s = start_s + np.arange(block.prb.size, dtype=np.float64)
         parts.append(part)
         events += _events(block, time_s)
-        faults += [(fault, start_s, float(time_s[-1]))] if fault else []
+        if planted.faults:
+            faults.append(FaultyBlock(planted.faults, start_s, float(time_s[-1])))
         start_s += time_s.size
-    log = _joined(parts)
-    events += [Event(float(time_s), "handover", "Handover Success") for time_s in log.handovers_s]
+    columns = _joined(parts)
+    if dirt:
+        columns = _as_recorded(columns, blocks, dirt, rng)
+    log = as_log(columns.pop("time_s"), columns)
+    handovers_s = log.changes_s(columns["pci"]).tolist()
+    events += [Event(time_s, "handover", "Handover Success") for time_s in handovers_s]
     table = [*antennas, *_bystanders(antennas, cells - len(antennas), rng)]
-    settings = tuple(antenna.settings for antenna in antennas)
+    left_out = dirt.left_out if dirt else frozenset()
     scenario = Scenario(
         log,
-        tuple(map(road.cell, table)),
-        TARGET_MBPS * region.bandwidth,
-        settings,
-        tuple(sorted(events)),
+        () if "cells" in left_out else tuple(map(road.cell, table)),
+        target_mbps,
+        () if "settings" in left_out else tuple(antenna.settings for antenna in antennas),
+        None if "events" in left_out else tuple(sorted(events)),
     )
-    return Drive(scenario, tuple(faults))
+    return Drive(scenario, tuple(faults), sparse=dirt is not None and dirt.sparse)
 
 
-def _joined(parts: Sequence[Columns]) -> Log:
-    """One log of the blocks, of which only some may have secondary carriers."""
+def _joined(parts: Sequence[Columns]) -> Columns:
+    """The columns of the blocks, of which only some may have secondary carriers."""
 
     def column(part: Columns, name: str) -> Floats:
         if name in part:
@@ -128,37 +156,16 @@ def _joined(parts: Sequence[Columns]) -> Log:
         return rate if name == "carrier_mbps" else np.full(rate.size, np.nan)
 
     names = dict.fromkeys(name for part in parts for name in part)
-    columns = {name: np.concatenate([column(part, name) for part in parts]) for name in names}
-    return as_log(columns.pop("time_s"), columns)
+    return {name: np.concatenate([column(part, name) for part in parts]) for name in names}
 
 
-def _blocks(
-    plan: Sequence[str | None], region: Region, rng: np.random.Generator
-) -> Iterator[tuple[Block, int]]:
-    """Each block is drawn until it is free of drops when healthy and has one with its fault, so
-    the fault is the cause of the drop. No check takes part in that choice."""
-    start_m, taken = 0.0, list[int]()
-    for index, fault in enumerate(plan):
-        while True:
-            multiples = 30 * rng.integers(33, size=len(CELLS))
-            pcis = (multiples + rng.choice(30, len(CELLS), replace=False)).tolist()
-            block = healthy_block(index, start_m, pcis, region, rng)
-            draw = int(rng.integers(2**63))
-            if set(taken[-_REUSE_BLOCKS * len(CELLS) :]).intersection(pcis) or _low(block, draw):
-                continue
-            if fault is None:
-                break
-            FAULTS[fault](block, rng)
-            if _low(block, draw) >= (1 if block.anchor_pause_s.any() else 3):
-                break
-        yield block, draw
-        start_m = float(block.road_m[-1])
-        taken += [antenna.settings.pci for antenna in block.antennas]
-
-
-def _low(block: Block, draw: int) -> int:
-    rates = measure(block, block.antennas, np.random.default_rng(draw))["throughput_mbps"]
-    return int(np.count_nonzero(rates < TARGET_MBPS * block.region.bandwidth))
+def _as_recorded(
+    columns: Columns, blocks: Sequence[Block], dirt: Dirt, rng: np.random.Generator
+) -> Columns:
+    if dirt.anchor_layers:
+        pause_s = np.concatenate([block.anchor_pause_s for block in blocks])
+        columns = columns | {"lte_pci": anchor_pcis(pause_s, rng)}
+    return logged(downloaded(columns, rng), dirt)
 
 
 def _events(block: Block, time_s: Floats) -> list[Event]:

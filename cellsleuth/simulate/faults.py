@@ -128,9 +128,11 @@ def handover_interruption(block: Block, rng: Generator) -> None:
 
 
 def carrier_loss(block: Block, rng: Generator) -> None:
-    """The site reaches its rate with three carriers of two layers, and releases the secondaries."""
-    block.layers[:] = 2
-    block.secondary_width = np.tile((1, rng.choice((0.4, 0.6, 0.8))), (block.prb.size, 1))
+    """The network releases every secondary carrier."""
+    if not block.secondary_width.size:
+        # In a network of single carriers, this site reaches its rate with three of two layers.
+        block.layers[:] = 2
+        block.secondary_width = np.tile((1, rng.choice((0.4, 0.6, 0.8))), (block.prb.size, 1))
     block.secondary_width[block.stretch] = 0
 
 

@@ -11,6 +11,7 @@ from cellsleuth.radio.changes import Change, changed_settings
 from cellsleuth.readers.carriers import Columns
 from cellsleuth.simulate import radio
 from cellsleuth.simulate.block import LOW_BAND, SERVING, Antenna, Block
+from cellsleuth.simulate.carriers import link, with_anchor, with_secondaries
 
 HANDOVER_PAUSE_S = 0.3
 
@@ -38,12 +39,14 @@ def measure(block: Block, antennas: Sequence[Antenna], rng: np.random.Generator)
     settings = [antenna.settings for antenna in antennas]
     pcis, arfcns, symbols = np.array([(s.pci, s.arfcn, s.pdcch_symbols) for s in settings]).T
     serving = serving_cells(rsrp, settings)
+    if block.fast_fading:
+        # The layer 3 filter keeps it out of the handover decisions above.
+        rsrp = rsrp + radio.fading_db(rsrp.shape, rng)
     rows = np.arange(serving.size)
     co_channel = arfcns == arfcns[serving, None]
     # Reference signals on one sequence collide whatever the load.
     activity = np.where(pcis % 30 == pcis[serving, None] % 30, 1, block.activity) * co_channel
     sinr = radio.sinr_db(rsrp, serving, activity, block.floor_dbm)
-    bits = radio.bits_per_symbol(sinr, block.speed_kmh)
     handover = np.diff(serving, prepend=serving[0]) != 0
     # A handover on the heels of another interrupts a flow that has not yet recovered.
     pause_s = HANDOVER_PAUSE_S * handover * np.convolve(handover, (1, 0.8, 1))[1:-1].clip(1, 2)
@@ -55,36 +58,25 @@ def measure(block: Block, antennas: Sequence[Antenna], rng: np.random.Generator)
     others = np.where(co_channel & (pcis != pcis[serving, None]), rsrp, -np.inf)
     strongest = np.argsort(-others, axis=1)[:, :_NEIGHBORS]
     levels = np.take_along_axis(others, strongest, axis=1)
-    primary = {
-        "throughput_mbps": radio.throughput_mbps(bits, prb, layers, scheduled).round(1),
+    columns = link(block, sinr, prb, layers, scheduled, rng) | {
         "speed_kmh": (block.speed_kmh * block.region.speed).round(),
         "generation": np.where(block.on_lte, 4.0, 5.0),
         "pci": pcis[serving],
         "arfcn": arfcns[serving],
         "rsrp_dbm": rsrp[rows, serving].round(1),
-        "sinr_db": sinr.round(1),
         "grants": (_SLOTS * scheduled).round(),
-        "prb": prb.round(1),
-        "mcs": (27 * bits / radio.MAX_BITS).round(1),
-        "rank": layers,
-        "bler_percent": (10 + 2 * np.clip(3 - sinr, 0, 15)).round(1),
         "cce_failure": cce_failure.round(2),
         "neighbor_pci": np.where(levels >= _AUDIBLE_DBM, pcis[strongest], np.nan),
         "neighbor_rsrp_dbm": np.where(levels >= _AUDIBLE_DBM, levels, np.nan).round(1),
     }
-    return _aggregated(primary, block) if block.secondary_width.size else primary
-
-
-def _aggregated(primary: Columns, block: Block) -> Columns:
-    """Secondary carriers come from the primary's antenna, and so share its channel."""
-    columns = primary | {"carrier_mbps": primary["throughput_mbps"]}
-    for index, width in enumerate(block.secondary_width.T, start=1):
-        own = {name: primary[name] for name in ("rsrp_dbm", "sinr_db", "mcs", "rank")}
-        own["prb"] = (width * primary["prb"]).round(1)
-        own["carrier_mbps"] = (width * primary["throughput_mbps"]).round(1)
-        columns["throughput_mbps"] = (columns["throughput_mbps"] + own["carrier_mbps"]).round(1)
-        for name, values in own.items():
-            columns[f"{name} {index}"] = np.where(width > 0, values, np.nan)
+    if block.fast_fading:
+        columns["bandwidth_mhz"] = (radio.BANDWIDTH_MHZ * block.region.bandwidth * width).round()
+    if block.secondary_width.size:
+        settled = (width == 1) & ~handover & ~block.disconnected
+        columns = with_secondaries(columns, block, scheduled, settled, rng)
+    if block.anchor_layers:
+        # A change of the NR cell does not interrupt the anchor.
+        columns = with_anchor(columns, block, (1 - block.anchor_pause_s) * ~block.disconnected, rng)
     return columns
 
 

@@ -6,6 +6,7 @@ from cellsleuth.drive.log import Floats, Rows
 from cellsleuth.radio.geometry import PHONE_HEIGHT_M
 
 CARRIER_GHZ = 3.5
+BANDWIDTH_MHZ = 100
 HORIZONTAL_BEAMWIDTH_DEG = 65
 MAX_ATTENUATION_DB = 30
 # Power of one resource element, plus the beam's peak gain, less the loss into the car.
@@ -14,6 +15,8 @@ PEAK_EIRP_DBM = 38
 FLOOR_DBM = -110
 SHADOWING_DB = 2.5
 SHADOWING_DISTANCE_M = 50
+# What is left of fast fading in the mean of one second.
+FADING_DB = 1.3
 
 # 12 subcarriers, 28,000 symbols a second, 74% of them downlink, 14% overhead.
 _MBPS_PER_PRB_BIT = 12 * 28_000 * 0.74 * 0.86 / 1e6
@@ -43,6 +46,16 @@ def shadowing_db(road_m: Floats, cells: int, rng: np.random.Generator) -> Floats
     return shadow
 
 
+def fading_db(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
+    """Fast fading, which is new each second."""
+    return rng.normal(0, FADING_DB, shape)
+
+
+def rsrq_db(sinr: Floats) -> Floats:
+    """One resource element's power over that of all 12 in a loaded PRB (TS 38.215, 5.1.3)."""
+    return np.asarray(-10 * np.log10(12 * (1 + 10 ** (-sinr / 10))))
+
+
 def sinr_db(rsrp_dbm: Floats, serving: Rows, activity: Floats, floor_dbm: Floats) -> Floats:
     """`activity` is the share of each cell's power that falls on the phone's resources."""
     rows = np.arange(serving.size)
@@ -52,10 +65,10 @@ def sinr_db(rsrp_dbm: Floats, serving: Rows, activity: Floats, floor_dbm: Floats
     return np.asarray(rsrp_dbm[rows, serving] - 10 * np.log10(unwanted_mw))
 
 
-def bits_per_symbol(sinr: Floats, speed_kmh: Floats) -> Floats:
+def bits_per_symbol(sinr: Floats, speed_kmh: Floats, faded_db: Floats | float = 0) -> Floats:
     """Attenuated Shannon capacity of one layer. Speed ages the channel estimate."""
     effective = 1 / (10 ** (-sinr / 10) + (speed_kmh / _DOPPLER_KNEE_KMH) ** 3)
-    return np.minimum(_SHANNON_SHARE * np.log2(1 + effective), MAX_BITS)
+    return np.minimum(_SHANNON_SHARE * np.log2(1 + effective * 10 ** (faded_db / 10)), MAX_BITS)
 
 
 def throughput_mbps(bits: Floats, prb: Floats, layers: Floats, scheduled_share: Floats) -> Floats:

@@ -1,12 +1,14 @@
 """Writes a simulated drive as a question, or as a log with its cell and configuration tables."""
 
-from collections import defaultdict
+import re
+from collections.abc import Iterable
 from math import isnan
 
 from cellsleuth.causes.catalogue import CAUSES
-from cellsleuth.drive.log import Floats, Log
+from cellsleuth.drive.log import Floats, Log, any_known, clock
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.readers.network.antennas import DEFAULT_TILT_CODE, AntennaCodes
+from cellsleuth.simulate.drives import Drive
 
 _OPTIONS = [f"{cause.code}: {cause.option}" for cause in CAUSES]
 
@@ -16,14 +18,31 @@ CLASSIC = tuple(cause.name for cause in CAUSES[:8])
 _BEAM_SCENARIOS = {6.0: "DEFAULT", 12.0: "SCENARIO_7"}
 _CARRIER_HEADERS = {
     "mbps": "DL Throughput (Mbps)",
+    "pci": "PCI",
+    "arfcn": "ARFCN",
     "rsrp_dbm": "RSRP (dBm)",
     "sinr_db": "SINR (dB)",
     "prb": "PRBs",
     "mcs": "MCS",
     "rank": "Rank",
+    "bler_percent": "BLER (%)",
+    "rsrq_db": "RSRQ (dB)",
+    "cqi": "CQI",
+    "bandwidth_mhz": "Bandwidth (MHz)",
 }
+_TENTHS = {
+    "^Longitude|^Latitude|^Speed|^Technology": (0,),
+    "^DL Throughput": (0, 5),
+    "^LTE.*Throughput": (9,),
+    "^Neighbor": (3,),
+    "PCI|ARFCN|RSR|SINR|Bandwidth": (1, 4, 7),
+    "": (2, 6, 8),
+}
+"""The tenths of a second at which a sparse log has the columns that match. The first match wins."""
+_EVENT_DELAY_S = 0.055
 
 Row = dict[str, str | float]
+Column = list[str]
 
 
 def as_question(scenario: Scenario, full: bool = False) -> str:
@@ -42,49 +61,100 @@ def as_question(scenario: Scenario, full: bool = False) -> str:
     )
 
 
+def drive_tables(drive: Drive) -> dict[str, str]:
+    """The CSV text of the "log", and of the "cells" and "config" where the drive has them."""
+    scenario = drive.scenario
+    tables = {"log": (sparse_log_table if drive.sparse else log_table)(scenario, ",")}
+    if scenario.cells:
+        tables["cells"] = cell_table(scenario, ",")
+    if scenario.settings:
+        tables["config"] = settings_table(scenario, ",")
+    return tables
+
+
 def log_table(scenario: Scenario, separator: str, full: bool = True) -> str:
-    log = scenario.log
+    """One row a second."""
+    log, columns = scenario.log, _log_columns(scenario.log, full)
+    times = [str(clock(time_s)) for time_s in log.time_s.tolist()]
+    if full and scenario.events is not None:
+        events = {event.time_s: event.name for event in scenario.events}
+        columns["Event"] = [events.get(time_s, "-") for time_s in log.time_s.tolist()]
+    return _lines([["Time", *columns], *zip(times, *columns.values(), strict=True)], separator)
+
+
+def sparse_log_table(scenario: Scenario, separator: str) -> str:
+    """Ten rows a second, each blank but for one group of columns, and a row for each event."""
+    columns = _log_columns(scenario.log, full=True)
+    tenths = [
+        next(at for pattern, at in _TENTHS.items() if re.search(pattern, header))
+        for header in columns
+    ]
+    rows: list[tuple[float, list[str], str]] = []
+    for time_s, *values in zip(scenario.log.time_s.tolist(), *columns.values(), strict=True):
+        due = list(zip(values, tenths, strict=True))
+        for tenth in range(10):
+            fields = [text if tenth in at and text != "-" else "" for text, at in due]
+            rows.append((time_s + tenth / 10, fields, ""))
+    blank = [""] * len(columns)
+    rows += [(event.time_s + _EVENT_DELAY_S, blank, event.name) for event in scenario.events or ()]
+    lines = [["Time", *columns, "Event"]]
+    for time_s, fields, event in sorted(rows):
+        lines.append([f"{time_s:.3f}", *fields, event])
+    if scenario.events is None:
+        lines = [line[:-1] for line in lines]
+    return _lines(lines, separator)
+
+
+def _log_columns(log: Log, full: bool) -> dict[str, Column]:
+    """By header. What was never recorded has no column."""
+    # While an NSA phone is on LTE, the log's serving cell is the anchor, which has its own columns.
+    primary = log.component_carriers[0] if log.component_carriers else log
     columns = {
         "Longitude": log.longitude,
         "Latitude": log.latitude,
         "Speed (km/h)": log.speed_kmh,
-        "Serving PCI": log.pci,
-        "Serving RSRP (dBm)": log.rsrp_dbm,
-        "Serving SINR (dB)": log.sinr_db,
+        "Serving PCI": primary.pci,
+        "Serving RSRP (dBm)": primary.rsrp_dbm,
+        "Serving SINR (dB)": primary.sinr_db,
         "DL Throughput (Mbps)": log.throughput_mbps,
-        "DL PRBs": log.prb,
+        "DL PRBs": primary.prb,
     }
-    for slot in range(log.neighbor_pci.shape[1]):
-        columns[f"Neighbor {slot + 1} PCI"] = log.neighbor_pci[:, slot]
-        columns[f"Neighbor {slot + 1} RSRP (dBm)"] = log.neighbor_rsrp_dbm[:, slot]
+    neighbors = {}
+    for slot in range(log.neighbor_pci.shape[1] * ("neighbor_pci" in log.recorded)):
+        neighbors[f"Neighbor {slot + 1} PCI"] = log.neighbor_pci[:, slot]
+        neighbors[f"Neighbor {slot + 1} RSRP (dBm)"] = log.neighbor_rsrp_dbm[:, slot]
+    columns |= neighbors
     if full:
         columns |= {
-            "Serving ARFCN": log.arfcn,
+            "Serving ARFCN": primary.arfcn,
             "Grants": log.grants,
-            "MCS": log.mcs,
-            "Rank": log.rank,
+            "MCS": primary.mcs,
+            "Rank": primary.rank,
+            "BLER (%)": primary.bler_percent,
+            "CCE Fail Rate": log.cce_failure,
+            "Serving RSRQ (dB)": primary.rsrq_db,
+            "CQI": primary.cqi,
+            "Bandwidth (MHz)": primary.bandwidth_mhz,
+            **_carrier_columns(log),
         }
-        columns |= {"BLER (%)": log.bler_percent, "CCE Fail Rate": log.cce_failure}
-        columns |= _carrier_columns(log)
-    events = defaultdict(str, {event.time_s: event.name for event in scenario.events or ()})
-    rows, listed = [], {name: values.tolist() for name, values in columns.items()}
-    for index, time_s in enumerate(log.time_s):
-        row: Row = {"Time": str(log.clock(index))}
-        row |= {name: values[index] for name, values in listed.items()}
-        if full:
-            row |= {"Technology": f"{log.generation[index]:g}G", "Event": events[time_s] or "-"}
-        rows.append(row)
-    return _table(rows, separator)
+    texts = {
+        header: list(map(_text, values.tolist()))
+        for header, values in columns.items()
+        if header in neighbors or any_known(values)
+    }
+    if full:
+        texts["Technology"] = [f"{generation:g}G" for generation in log.generation.tolist()]
+    return texts
 
 
 def _carrier_columns(log: Log) -> dict[str, Floats]:
     columns = {}
     for carrier in log.component_carriers:
         cell = f"SCell {carrier.index}" if carrier.index else "PCell"
-        for field, header in _CARRIER_HEADERS.items():
-            # The primary cell's other measurements are the serving cell's columns.
-            if carrier.index or field == "mbps":
-                columns[f"{cell} {header}"] = getattr(carrier, field)
+        name = f"LTE {cell}" if carrier.generation == 4 else cell
+        # The other measurements of NR's primary cell are the serving cell's columns.
+        for field in ["mbps"] if name == "PCell" else _CARRIER_HEADERS:
+            columns[f"{name} {_CARRIER_HEADERS[field]}"] = getattr(carrier, field)
     return columns
 
 
@@ -129,6 +199,10 @@ def settings_table(scenario: Scenario, separator: str) -> str:
 
 def _table(rows: list[Row], separator: str) -> str:
     lines = [list(rows[0]), *([_text(value) for value in row.values()] for row in rows)]
+    return _lines(lines, separator)
+
+
+def _lines(lines: Iterable[Iterable[str]], separator: str) -> str:
     return "".join(separator.join(line) + "\n" for line in lines)
 
 

@@ -94,7 +94,7 @@ def test_a_computed_fix_removes_most_of_the_drop_when_the_drive_is_repeated(faul
 
 def test_an_hour_with_thirty_faults_is_read_back_and_explained():
     found = outcomes(long_drive(7, minutes=60, faults=30, cells=5000))
-    assert sum(fault == cause for fault, cause in found) >= 29
+    assert sum(outcome.right for outcome in found) >= 29
 
 
 def test_a_healthy_hour_has_no_drop():
