@@ -165,7 +165,7 @@ def _excluded(datasets: Iterable[str], profile: Profile) -> Iterator[bytes]:
             try:
                 yield from fingerprints(read_question(item.question, profile.target_mbps))
             except InputError as error:
-                raise InputError(f"{dataset}, question {item.id}: {error}") from None
+                raise InputError(t"{dataset}, question {item.id}: {error}") from None
 
 
 def _training_cases(arguments: Namespace, profile: Profile) -> tuple[CaseMakers, list[Path]]:

@@ -10,7 +10,7 @@ from cellsleuth.drive import link
 from cellsleuth.drive.log import Flags, Log, Rows, average, known, near
 from cellsleuth.drive.pauses import excused
 from cellsleuth.drive.scenario import Scenario, remembered
-from cellsleuth.errors import InputError
+from cellsleuth.errors import Argument, InputError
 
 MAX_DROPS = 50_000
 RECOVERY_S = 2
@@ -50,8 +50,8 @@ def find_drops(scenario: Scenario) -> tuple[Drop, ...]:
     ends = _episode_ends(scenario, rows) | (np.abs(np.diff(log.generation[rows])) > 0)
     if ends.sum() >= MAX_DROPS:
         raise InputError(
-            f"The log has more than the limit of {MAX_DROPS:,} drops. "
-            "Split it, or give a lower target with --threshold."
+            t"The log has more than the limit of {MAX_DROPS:,} drops. "
+            t"Split it, or give a lower target with {Argument('threshold_mbps')}."
         )
     return tuple(_drop(log, part) for part in np.split(rows, np.flatnonzero(ends) + 1))
 

@@ -45,7 +45,7 @@ def _question(item: Item, load: Callable[..., Scenario]) -> Labelled | None:
         scenario = load(f"{item.question}\n")
         cause = _answered(scenario, item.answer)
     except InputError as error:
-        raise InputError(f"Question {item.id}: {error}") from None
+        raise InputError(t"Question {item.id}: {error}") from None
     return next((Labelled(scenario, drop, cause) for drop in find_drops(scenario)), None)
 
 
@@ -79,7 +79,7 @@ def _ranges(
                 *(_time_s(record[key], scenario) for key in ("start", "end"))
             )
         except InputError as error:
-            raise InputError(f"{path}, entry {number}: {error}") from None
+            raise InputError(t"{path}, entry {number}: {error}") from None
         inside = set(rows.tolist())
         near = [d for d in drops if inside and d.rows[0] <= rows[-1] and d.rows[-1] >= rows[0]]
         drop = max(near, key=lambda d: len(inside.intersection(d.rows.tolist())), default=None)

@@ -1,17 +1,14 @@
 """The server's limits on uploads, memory and queues, and the errors for passing them."""
 
-import re
 from dataclasses import dataclass
 
-from cellsleuth.errors import CellsleuthError, InputError
+from cellsleuth.errors import Argument, CellsleuthError, InputError
 
 MB = 10**6
 MAX_JSON_MB = 4
 MAX_STALL_S = 20
 MIN_UPLOAD_KB_PER_S = 10
 _MAX_CHARACTERS = 1000
-# The readers' advice names the command line's options.
-_FIELDS = {"--column": "columns", "--threshold": "threshold_mbps", "--date-order": "date_order"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,11 @@ def no_room(error: OSError) -> BusyError:
     )
 
 
+def _as_field(argument: Argument) -> str:
+    return f"{argument.name} {argument.value}".rstrip()
+
+
 def worded(message: object) -> str:
     """A message may quote a client's text, which can be long or hold half a surrogate pair."""
-    text = re.sub("|".join(_FIELDS), lambda found: _FIELDS[found[0]], str(message))
+    text = message.worded(_as_field) if isinstance(message, InputError) else str(message)
     return text[:_MAX_CHARACTERS].encode(errors="replace").decode()

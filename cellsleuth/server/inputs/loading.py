@@ -16,7 +16,7 @@ from cellsleuth.errors import InputError
 from cellsleuth.readers.inputs import read_scenario
 from cellsleuth.readers.question import MAX_QUESTION_MB, is_question
 from cellsleuth.readers.tables.times import DateOrder
-from cellsleuth.server.capacity import MB, TooLargeError, no_room
+from cellsleuth.server.capacity import MB, TooLargeError, no_room, worded
 
 ROLES = {
     "file": "A drive log (CSV, xlsx or Parquet) or a question, in place of text.",
@@ -74,7 +74,7 @@ def _read_copies(
         try:
             scenario = read_scenario(source, target, paths, _columns(reading), reading.date_order)
         except InputError as error:
-            message = str(error)
+            message = worded(error)
             for path, name in names.items():
                 message = message.replace(path, name)
             raise InputError(message) from None
