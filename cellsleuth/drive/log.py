@@ -73,6 +73,8 @@ class Log:
     rsrq_db: Floats
     cqi: Floats
     bandwidth_mhz: Floats
+    pci_generation: Floats
+    """The technology of the cell that `pci` names. On NSA, Android gives the LTE anchor's PCI."""
     component_carriers: tuple[Carrier, ...] = ()
     """NR first, then LTE. Empty for a log with one plain set of columns."""
 

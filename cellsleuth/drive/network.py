@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from math import acos, cos, isnan, nan
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -33,6 +34,8 @@ class Cell:
     power_dbm: float = nan
     """The total power, or else that of the reference signal. Only differences carry meaning."""
     horizontal_beamwidth_deg: float = nan
+    generation: float = nan
+    """5 for NR and 4 for LTE, which each have PCIs of their own."""
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,10 @@ class Network:
     """Networks reuse PCIs, so each look-up takes a place and a frequency, which may be NaN."""
 
     def __init__(self, cells: Sequence[Cell], settings: Sequence[Settings]) -> None:
-        self._cells = cells
+        self._cells, self._entries = cells, settings
         places = np.array([[cell.longitude for cell in cells], [cell.latitude for cell in cells]])
         self._directions = np.ascontiguousarray(direction(*places))
-        self._users: dict[tuple[float, float], _Group] = {}
+        self._users: dict[tuple[float, float, float], _Group] = {}
         self._by_pci: dict[float, list[int]] = {}
         self._settings: dict[float, list[Settings]] = {}
         for index, cell in enumerate(cells):
@@ -70,12 +73,19 @@ class Network:
             self._settings.setdefault(entry.pci, []).append(entry)
         self._arfcns = {cell.arfcn for cell in cells}
 
-    def cell(self, pci: float, longitude: float, latitude: float, arfcn: float) -> Cell | None:
+    def cell(
+        self, pci: float, longitude: float, latitude: float, arfcn: float, generation: float = nan
+    ) -> Cell | None:
         # A log may give the SSB's frequency where the table gives the carrier's.
-        key = pci, arfcn if not isnan(arfcn) and arfcn in self._arfcns else nan
+        arfcn = arfcn if not isnan(arfcn) and arfcn in self._arfcns else nan
+        key = pci, arfcn, nan if isnan(generation) else generation
         if key not in self._users:
             cells = self._cells
-            users = [i for i in self._by_pci.get(pci, []) if not differ(cells[i].arfcn, key[1])]
+            users = [
+                i
+                for i in self._by_pci.get(pci, [])
+                if not (differ(cells[i].arfcn, arfcn) or differ(cells[i].generation, generation))
+            ]
             if len(users) > MAX_PCI_USERS:
                 raise InputError(
                     f"More than {MAX_PCI_USERS:,} cells have PCI {pci:g}. "
@@ -95,6 +105,18 @@ class Network:
         found = [entry for entry in found if entry.arfcn == arfcn] or found
         found = [entry for entry in found if not (site and entry.site) or entry.site == site]
         return found[0] if len(found) == 1 else None
+
+
+_INDEXES = WeakValueDictionary[tuple[int, int], Network]()
+
+
+def network_of(cells: tuple[Cell, ...], settings: tuple[Settings, ...]) -> Network:
+    """One index for all the scenarios that share these very tables."""
+    # A network holds both tuples, so no other takes their identity while it lives.
+    key = id(cells), id(settings)
+    if (network := _INDEXES.get(key)) is None:
+        network = _INDEXES[key] = Network(cells, settings)
+    return network
 
 
 class _Group:

@@ -9,7 +9,7 @@ from typing import Any, Concatenate
 import numpy as np
 
 from cellsleuth.drive.log import Floats, Log, Rows, known
-from cellsleuth.drive.network import Cell, Network, Settings
+from cellsleuth.drive.network import Cell, Network, Settings, network_of
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ class Source:
     target_is_derived: bool = False
     changes: tuple[str, ...] = ()
     """The what-ifs, as in 455:downtilt_deg=4, that make the scenario hypothetical."""
+    unread: tuple[str, ...] = ()
+    """The headers of the columns that were not read, or that hold no value."""
+    utc_offset_s: float = nan
+    """How far the log's clock is ahead of UTC, if it says."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,9 @@ class Scenario:
         key = pci, row, None if isnan(frequency) else frequency
         if key not in self._found:
             place = log.longitude.item(row), log.latitude.item(row)
-            self._found[key] = self.network.cell(pci, *place, frequency)
+            self._found[key] = self.network.cell(
+                pci, *place, frequency, log.pci_generation.item(row)
+            )
         return self._found[key]
 
     def settings_of(self, pci: float, row: int) -> Settings | None:
@@ -118,7 +124,7 @@ class Scenario:
 
     @cached_property
     def network(self) -> Network:
-        return Network(self.cells, self.settings)
+        return network_of(self.cells, self.settings)
 
     @cached_property
     def worked_out(self) -> dict[Hashable, Any]:
