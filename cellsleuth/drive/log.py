@@ -95,7 +95,8 @@ class Log:
     @cached_property
     def recorded(self) -> frozenset[str]:
         """The measurements that hold any value."""
-        return frozenset(name for name in (*FIELDS, "serving") if any_known(getattr(self, name)))
+        measured = {*FIELDS, "serving"} - {"pci_generation"}
+        return frozenset(name for name in measured if any_known(getattr(self, name)))
 
     @cached_property
     def serving(self) -> Floats:

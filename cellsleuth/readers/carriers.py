@@ -1,12 +1,11 @@
 """A drive table's component carriers: the NR and LTE legs, and the secondary cells of each."""
 
 import re
-from dataclasses import replace
 from math import nan
 
 import numpy as np
 
-from cellsleuth.drive.log import CARRIER_FIELDS, Carrier, Floats, any_known
+from cellsleuth.drive.log import CARRIER_FIELDS, Carrier, Floats, known
 from cellsleuth.readers.headers.columns import Column
 from cellsleuth.readers.tables.table import Table
 
@@ -18,7 +17,10 @@ RADIO_FIELDS = tuple(name for name in CARRIER_FIELDS if name != "mbps")
 
 _LEGS = (5, "", "nr_mbps"), (4, "lte_", "eutra_mbps")
 """The generation, the prefix of the leg's fields, and the field of its total rate."""
-_FIELDS = [leg + name for _, leg, _ in _LEGS for name in (*RADIO_FIELDS, "carrier_mbps")]
+_NR_FIELDS = *RADIO_FIELDS, "carrier_mbps"
+_FIELDS = [leg + name for _, leg, _ in _LEGS for name in _NR_FIELDS]
+# Every EARFCN in use is under this, and the NR-ARFCN of every band is over it.
+_LOWEST_NR_ARFCN = 80_000
 _BANDWIDTH = re.compile(r"(\d+(?:\.\d+)?) ?(?:mhz|m)?", re.I)
 # Resource blocks, and their channel bandwidth in MHz (TS 36.101, table 5.6-1).
 _LTE_BANDWIDTHS_MHZ = {6: 1.4, 25: 5, 50: 10, 75: 15, 100: 20}
@@ -27,7 +29,7 @@ _LTE_BANDWIDTHS_MHZ = {6: 1.4, 25: 5, 50: 10, 75: 15, 100: 20}
 def read_carriers(table: Table) -> Columns:
     """Every carrier's columns, and the total rate of a leg that has no rates by carrier."""
     columns = {
-        _key(field, index): _values(table, column)
+        column.key: _values(table, column)
         for field in _FIELDS
         for index in sorted(table.ranks(field))
         if (column := table.find(field, index))
@@ -39,10 +41,21 @@ def read_carriers(table: Table) -> Columns:
     return columns
 
 
+def with_lone_lte_leg(table: Table, columns: Columns) -> Columns:
+    """In a log of LTE alone, a header that names no technology is of LTE too."""
+    plain = {key: f"lte_{key}" for key in columns if key.partition(" ")[0] in _NR_FIELDS}
+    if not (plain and _by_carrier(columns)) or not columns.keys().isdisjoint(plain.values()):
+        return columns
+    if "generation" in columns:
+        is_lte = set(np.unique(known(columns["generation"]))) - {0} == {4}
+    else:
+        named = {column.generation for column in table.columns if column.key in columns}
+        is_lte = 5 not in named and any(key.startswith("lte_") for key in columns)
+    return {plain.get(key, key): values for key, values in columns.items()} if is_lte else columns
+
+
 def component_carriers(columns: Columns, blank: Floats) -> tuple[Carrier, ...]:
-    if not any(
-        " " in key or key.startswith(("lte_", "carrier_", "nr_", "eutra_")) for key in columns
-    ):
+    if not _by_carrier(columns):
         return ()
     indexes = sorted({int(key.partition(" ")[2] or 0) for key in columns})
     carriers = []
@@ -53,17 +66,31 @@ def component_carriers(columns: Columns, blank: Floats) -> tuple[Carrier, ...]:
             arrays["mbps"] = columns.get(_key(f"{leg}carrier_mbps", index), rate)
             if any(values is not blank for values in arrays.values()):
                 carriers.append(Carrier(generation, index, **arrays))
-    stated = columns.get("generation", blank)
-    if any_known(stated) and np.nanmax(stated) == 4 and all(c.generation == 5 for c in carriers):
-        # Headers such as "SCell 1 RSRP" name no technology, and this log is of LTE alone.
-        return tuple(replace(carrier, generation=4) for carrier in carriers)
     return tuple(carriers)
+
+
+def implied_generation(table: Table, arfcn: Floats) -> Floats:
+    """4 or 5 for each row, by its channel number or else by the headers, or NaN."""
+    named = {
+        column.generation for column in table.columns if column.key in ("pci", "arfcn", "rsrp_dbm")
+    } - {0}
+    by_header = named.pop() if len(named) == 1 else nan
+    channels = (column for column in table.columns if column.quantity == "arfcn")
+    # A "frequency" may be in MHz, which looks like an EARFCN.
+    earfcn = 4 if any(re.search("arfcn|频点", column.words) for column in channels) else by_header
+    return np.select([arfcn >= _LOWEST_NR_ARFCN, arfcn >= 0], [5, earfcn], by_header)
 
 
 def nr_arfcn(mhz: Floats) -> Floats:
     """The NR-ARFCN of a frequency (TS 38.104, table 5.4.2.1-1)."""
     steps = [mhz / 0.005, 600_000 + (mhz - 3000) / 0.015, 2_016_667 + (mhz - 24_250.08) / 0.06]
     return np.select([mhz < 3000, mhz < 24_250, mhz <= 100_000], steps, mhz).round()
+
+
+def _by_carrier(columns: Columns) -> bool:
+    return any(
+        " " in key or key.startswith(("lte_", "carrier_", "nr_", "eutra_")) for key in columns
+    )
 
 
 def _key(field: str, index: int) -> str:

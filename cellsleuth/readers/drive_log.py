@@ -15,9 +15,17 @@ from cellsleuth.readers.formats.opening import Hints, opened_tables
 from cellsleuth.readers.gps import without_false_fixes
 from cellsleuth.readers.headers.columns import RATE_FIELDS
 from cellsleuth.readers.outages import glitch_limit_mbps, with_outages_as_zeros
+from cellsleuth.readers.overlap import require_one_recording
 from cellsleuth.readers.resample import resample
-from cellsleuth.readers.samples import as_log, read_columns, read_events, require_drive
+from cellsleuth.readers.samples import (
+    as_log,
+    read_columns,
+    read_events,
+    require_drive,
+    with_pci_generation,
+)
 from cellsleuth.readers.tables.table import Table
+from cellsleuth.readers.tables.timeline import stated_offset_s, take_times
 from cellsleuth.readers.tables.values import MISSING
 
 # A ping's result is logged when it ends. The download stops before it, and takes a moment after.
@@ -27,15 +35,16 @@ _PING_BEFORE_S, _PING_AFTER_S = 2, 1
 def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario:
     with opened_tables(path, hints, "time", *RATE_FIELDS) as (table, *unread):
         require_drive(table, "log")
-        time_s = table.take_times(hints.date_order)
+        time_s = take_times(table, hints.date_order)
         if np.unique(time_s).size * 10 < time_s.size and not (time_s % 60).any():
             raise InputError("The times have no seconds. Export the log again with them.")
         columns = read_columns(table)
+        require_one_recording(table, time_s, columns)
         sampled = _with_pings(as_log(*resample(time_s, columns)), table, time_s)
         limit_mbps = glitch_limit_mbps(known(sampled.throughput_mbps))
         glitches = sampled.throughput_mbps > limit_mbps
         log = with_outages_as_zeros(sampled.take(~glitches) if glitches.any() else sampled)
-        log, gps_notes = without_false_fixes(log)
+        log, gps_notes = without_false_fixes(with_pci_generation(log, table))
         events = read_events(table, time_s)
     notes = [*table.notes, *gps_notes]
     if glitches.any():
@@ -47,13 +56,14 @@ def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario
         notes.append(f"Sheets with other columns are not read: {len(unread)}.")
     rates = known(columns.get("throughput_mbps", sampled.throughput_mbps))
     mean_mbps = float(rates[rates <= limit_mbps].mean())
+    source = Source(path.name, table.used, float(time_s[0]), float(time_s[-1]), mean_mbps)
     scenario = Scenario(
         log,
         (),
         threshold_mbps or nan,
         events=None if events is None else tuple(events),
         notes=tuple(notes),
-        source=Source(path.name, table.used, float(time_s[0]), float(time_s[-1]), mean_mbps),
+        source=replace(source, unread=table.unread, utc_offset_s=stated_offset_s(table)),
         unmended=Rates(sampled.time_s, sampled.throughput_mbps, sampled.paused),
     )
     return with_derived_target(scenario) if threshold_mbps is None else scenario

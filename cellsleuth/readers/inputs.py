@@ -11,10 +11,11 @@ from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.files import read_text, reading
 from cellsleuth.readers.headers.columns import field_named
+from cellsleuth.readers.headers.vendors import refuse_own_format
 from cellsleuth.readers.question import MAX_QUESTION_MB, is_question, read_question
 from cellsleuth.readers.tables.times import DateOrder
 
-_LOG_SUFFIXES = ".csv", ".tsv", ".xlsx", ".xlsm", ".parquet"
+_LOG_SUFFIXES = ".csv", ".tsv", ".fmt", ".xlsx", ".xlsm", ".parquet"
 
 
 def read_scenario(
@@ -34,7 +35,7 @@ def read_scenario(
         from cellsleuth.readers.formats.opening import Hints
         from cellsleuth.readers.network.companions import with_companions
 
-        hints = Hints(columns, date_order)
+        hints = Hints(tuple(columns.items()), date_order)
         scenario = scenario or read_log(Path(source), threshold_mbps, hints)
         scenario = with_companions(scenario, companions, hints)
     if not scenario.question:
@@ -58,6 +59,7 @@ def _question(
 ) -> Scenario | None:
     if isinstance(source, str):
         return read_question(source, threshold, order)
+    refuse_own_format(source)
     with reading(source):
         large = source.is_file() and source.stat().st_size > MAX_QUESTION_MB * 10**6
     if source.suffix.lower() in _LOG_SUFFIXES or large:
@@ -68,7 +70,7 @@ def _question(
             return None
         scenario = read_question(text, threshold, order)
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        raise InputError(t"{source}: {error}") from None
     return replace(scenario, source=replace(scenario.source, name=source.name))
 
 

@@ -5,13 +5,14 @@ from math import isfinite
 
 from cellsleuth.drive.log import known
 from cellsleuth.drive.scenario import Option, Scenario, Source
-from cellsleuth.errors import InputError
+from cellsleuth.errors import Argument, InputError
 from cellsleuth.readers.headers.columns import RATE_FIELDS, UNITS
 from cellsleuth.readers.network.antennas import stated_codes
 from cellsleuth.readers.network.sites import CELL_FIELDS, SETTING_FIELDS, read_cells, read_settings
 from cellsleuth.readers.question_text import split_tables
 from cellsleuth.readers.samples import as_log, read_columns, read_events, require_drive
 from cellsleuth.readers.tables.table import Table
+from cellsleuth.readers.tables.timeline import take_times
 from cellsleuth.readers.tables.times import DateOrder
 from cellsleuth.readers.tables.values import QUANTITY, stated_number
 
@@ -36,7 +37,9 @@ _OPTION = re.compile(
 def is_question(text: str) -> bool:
     """Text that states a target or offers options, or that has too few lines to be a log."""
     lines = [line.strip() for line in text.splitlines()]
-    return bool(_TARGET.search(text) or _options(lines)[0] or sum(map(bool, lines)) < 3)
+    # A log's rows may begin with a number and a tab, as an option does.
+    prose = [line for line in lines if line.count("\t") < 2]
+    return bool(_TARGET.search(text) or _options(prose)[0] or sum(map(bool, lines)) < 3)
 
 
 def read_question(
@@ -47,13 +50,13 @@ def read_question(
         raise InputError(f"The question is larger than the limit of {MAX_QUESTION_MB} MB.")
     tables, prose = split_tables(text)
     drive = _drive_table(tables)
-    time_s = drive.take_times(date_order)
+    time_s = take_times(drive, date_order)
     log = as_log(time_s, read_columns(drive))
     events, codes = read_events(drive, time_s), stated_codes(prose)
     cells, settings = [], []
     for table in (table for table in tables if table is not drive and table.lines.size):
         if table.has("time") and table.has("event"):
-            signalled = read_events(table, table.take_times(date_order)) or []
+            signalled = read_events(table, take_times(table, date_order)) or []
             events = sorted([*(events or []), *signalled])
         if table.has(*CELL_FIELDS) and not table.has("time"):
             cells += read_cells(table, codes)
@@ -67,8 +70,8 @@ def read_question(
     target = threshold_mbps if stated is None else stated
     if target is None or not (isfinite(target) and target > 0):
         raise InputError(
-            'The question states no throughput target, such as "below 600 Mbps". '
-            "Add one, or give it with --threshold."
+            t'The question states no throughput target, such as "below 600 Mbps". '
+            t"Add one, or give it with {Argument('threshold_mbps')}."
         )
     span, mean_mbps = (time_s[0], time_s[-1]), float(known(log.throughput_mbps).mean())
     origin = "given" if stated is None else "stated in the question"

@@ -7,23 +7,33 @@ from math import nan
 import numpy as np
 
 from cellsleuth.drive.earth import blank_null_island
-from cellsleuth.drive.log import FIELDS, Floats, Log, make_log
+from cellsleuth.drive.log import FIELDS, Floats, Log, any_known, make_log
 from cellsleuth.drive.scenario import Event
 from cellsleuth.errors import InputError
-from cellsleuth.readers.carriers import RADIO_FIELDS, Columns, component_carriers, read_carriers
-from cellsleuth.readers.headers.columns import DATA, RATE_FIELDS
+from cellsleuth.readers.carriers import (
+    RADIO_FIELDS,
+    Columns,
+    component_carriers,
+    implied_generation,
+    read_carriers,
+    with_lone_lte_leg,
+)
+from cellsleuth.readers.headers.columns import RATE_FIELDS
+from cellsleuth.readers.headers.hints import closest
+from cellsleuth.readers.neighbors import NEIGHBOR_FIELDS, keep_rivals, read_neighbors
 from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.values import MISSING
+from cellsleuth.readers.tables.words import event_named, generation_named
 
-_NEIGHBOR_FIELDS = "neighbor_pci", "neighbor_rsrp_dbm", "neighbor_arfcn"
 _LTE_FIELDS = [f"lte_{name}" for name in RADIO_FIELDS]
-_NUMERIC_FIELDS = [name for name in FIELDS if name not in (*_NEIGHBOR_FIELDS, *RADIO_FIELDS)]
+_NUMERIC_FIELDS = [name for name in FIELDS if name not in (*NEIGHBOR_FIELDS, *RADIO_FIELDS)]
+_NO_PHONE = re.compile(r"|-+|n/?a|all|gps.*|(?:ps|dc|pos) ?\d*", re.I)
+_MOST_PHONES = 20
 _IDLE_STATES = "i", "idle", "v"
 
 
 def require_drive(table: Table, name: str) -> None:
-    table.require(name, "Time", "time", "date")
-    table.require(name, "DL Throughput (Mbps)", *RATE_FIELDS)
+    table.require(name, {"Time": ("time", "date"), "DL Throughput (Mbps)": RATE_FIELDS})
     if not table.lines.size:
         raise InputError(f"The {name} has a header but no samples.")
 
@@ -31,38 +41,70 @@ def require_drive(table: Table, name: str) -> None:
 def read_columns(table: Table) -> Columns:
     """Call after `take_times`. Throughput is "throughput_mbps", or the columns of "part_mbps"."""
     present = {column.field for column in table.columns}
-    for column in table.filled("phone"):
-        texts, codes = table.distinct(column)
-        phones = sorted({texts[code] for code in np.unique(codes).tolist()} - {"", column.header})
-        if len(phones) > 1:
-            raise InputError(
-                f'The column "{column.header}" names several phones, such as {phones[0][:20]} '
-                f"and {phones[1][:20]}. Export each to its own file."
-            )
+    _require_one_phone(table)
     if table.find("pci") or table.find("lte_pci"):
         present.discard("cell_id")
     columns = {name: table.numbers(name) for name in _NUMERIC_FIELDS if name in present}
-    columns |= read_carriers(table)
-    if "longitude" in columns and "latitude" in columns:
-        blank_null_island(columns["longitude"], columns["latitude"])
-    if ranks := sorted(table.ranks("neighbor_pci") | table.ranks("neighbor_rsrp_dbm")):
-        for name in _NEIGHBOR_FIELDS if "neighbor_arfcn" in present else _NEIGHBOR_FIELDS[:2]:
-            columns[name] = np.column_stack([table.numbers(name, rank) for rank in ranks])
+    columns |= read_carriers(table) | read_neighbors(table)
+    _check_position(table, columns)
+    if "cell_id" in columns and table.has("site"):
+        columns["cell_id"] = _with_site(table, columns["cell_id"])
     if np.isnan(columns.get("throughput_mbps", nan)).all():
         columns.pop("throughput_mbps", None)
         columns["part_mbps"] = _parts_mbps(table)
     for name, field, parse in (
-        ("generation", "technology", _generation),
+        ("generation", "technology", generation_named),
         ("paused", "state", _idle),
     ):
         if field in present:
             columns[name] = table.parsed(field, parse)
     if "generation" not in columns and _says_lte(table):
         columns["generation"] = np.full(table.lines.size, 4.0)
+    columns = with_lone_lte_leg(table, columns)
     if "generation" in columns:
+        for column in table.columns:
+            if column.lte_and_nr_only and column.key in columns:
+                columns[column.key][np.isin(columns["generation"], (2, 3))] = nan
         # Without service, a logger writes no throughput where it means none.
         rate_column(columns)[columns["generation"] == 0] = 0
     return columns
+
+
+def _require_one_phone(table: Table) -> None:
+    for column in table.filled("phone"):
+        names = table.texts_at(column, np.arange(table.lines.size))
+        # TEMS files what belongs to no phone, such as a position, under its other equipment.
+        phones = sorted(name for name in names if not _NO_PHONE.fullmatch(name))
+        if len(phones) > 1 and not _are_milliseconds(phones):
+            raise InputError(
+                f'The column "{column.header}" names several phones, such as {phones[0][:20]} '
+                f"and {phones[1][:20]}. Export each to its own file."
+            )
+
+
+def _are_milliseconds(names: list[str]) -> bool:
+    """A column "ms" may hold milliseconds, and not mobile stations."""
+    return len(names) > _MOST_PHONES and all(map(str.isdigit, names))
+
+
+def _check_position(table: Table, columns: Columns) -> None:
+    if "longitude" in columns and "latitude" in columns:
+        blank_null_island(columns["longitude"], columns["latitude"])
+    for present, absent in (("latitude", "longitude"), ("longitude", "latitude")):
+        if present in columns and absent not in columns:
+            close = closest(absent, table.unknown)
+            table.notes.append(
+                f"The log has a {present} and no {absent}, so its positions are not used."
+                + (f' The closest header is "{close}".' if close else "")
+            )
+
+
+def _with_site(table: Table, cell_id: Floats) -> Floats:
+    """A cell ID under 256 only numbers the cells of one site (TS 36.413, 9.2.1.38)."""
+    if (cell_id > 255).any():
+        return cell_id
+    sites = table.parsed("site", lambda text: float(text) if text.isdecimal() else nan)
+    return 256 * sites + cell_id if any_known(sites) else cell_id
 
 
 def rate_column(columns: Columns) -> Floats:
@@ -99,8 +141,16 @@ def as_log(time_s: Floats, columns: Columns) -> Log:
     blank = np.full(time_s.size, nan)
     if any(name in values for name in _LTE_FIELDS):
         _merge_lte(values, blank)
+    keep_rivals(values, blank)
     log = make_log(time_s=time_s, **{name: values[name] for name in FIELDS if name in values})
     return replace(log, component_carriers=component_carriers(columns, blank))
+
+
+def with_pci_generation(log: Log, table: Table) -> Log:
+    """A channel number says best whose PCI it goes with, but 2G and 3G have their own numbers."""
+    by_channel, stated = implied_generation(table, log.arfcn), log.generation
+    trusted = (stated < 4) | np.isnan(by_channel) | (np.isnan(log.arfcn) & ~np.isnan(stated))
+    return replace(log, pci_generation=np.where(trusted, stated, by_channel))
 
 
 def read_events(table: Table, time_s: Floats) -> list[Event] | None:
@@ -111,7 +161,7 @@ def read_events(table: Table, time_s: Floats) -> list[Event] | None:
     columns = table.filled("event")
     for column in columns:
         texts, codes = table.distinct(column)
-        kinds = [_first_match("events", text) for text in texts]
+        kinds = [event_named(text) for text in texts]
         names = [
             kind and " ".join(text.split())[:80] for kind, text in zip(kinds, texts, strict=True)
         ]
@@ -149,14 +199,5 @@ def _says_lte(table: Table) -> bool:
     return "earfcn" in table.used.get("arfcn", "").casefold()
 
 
-def _generation(text: str) -> float:
-    return float(_first_match("generations", text) or nan)
-
-
 def _idle(text: str) -> float:
     return nan if text.casefold() in MISSING else float(text.casefold() in _IDLE_STATES)
-
-
-def _first_match(section: str, text: str) -> str:
-    words = text[:200].casefold().replace("_", " ")
-    return next((key for key, pattern in DATA[section].items() if re.search(pattern, words)), "")

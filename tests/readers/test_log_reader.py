@@ -112,9 +112,9 @@ def test_parquet_gives_the_clean_result(tmp_path):
     ("text", "message", "remedy"),
     [
         (
-            TEXT.replace("DL Throughput (Mbps)", "App rate DL"),
-            'Closest: "App rate DL". Name it with --column throughput="App rate DL"',
-            {"columns": {"throughput": "App rate DL [Mbps]"}},
+            TEXT.replace("DL Throughput (Mbps)", "Rx rate"),
+            'Closest: "Rx rate". Name it with --column throughput="Rx rate .UNIT."',
+            {"columns": {"throughput": "Rx rate [Mbps]"}},
         ),
         (
             TEXT.replace(" (Mbps)", ""),

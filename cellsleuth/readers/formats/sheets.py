@@ -7,34 +7,36 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import batched, chain, islice
 from lzma import LZMAError
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 import numpy as np
 import polars as pl
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook
+from charset_normalizer.utils import is_multi_byte_encoding
+from python_calamine import CalamineError
 
 from cellsleuth.errors import InputError
 from cellsleuth.readers.formats.blocks import scan_blocks
 from cellsleuth.readers.formats.packed import PackedColumns
 from cellsleuth.readers.formats.parquet import UndecodedError, collect_apart, scan_parquet
+from cellsleuth.readers.formats.workbook import sheet_rows
 from cellsleuth.readers.headers.columns import Column, map_header
-from cellsleuth.readers.tables.delimited import TITLE_ROWS, find_header
+from cellsleuth.readers.tables.delimited import TITLE_ROWS, find_header, split_line
 from cellsleuth.readers.tables.table import Table
 
-MAX_FILE_MB = 4000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5000
 MAX_KNOWN_COLUMNS = 500
 MAX_VALUES = 250_000_000
 """In the known columns."""
-MAX_UNPACKED_MB = 1000
-MAX_SHEET_CELLS = 50_000_000
 
 _HEAD_BYTES = 500_000
 _BLOCKS_AHEAD = 2
+_SHEET_BLOCK = 2000
+_VALUE = re.compile(r"[-+\d][-+\d.,:/_ TZe]*")
 _UNREADABLE = (
     pl.exceptions.PolarsError,
     CalamineError,
@@ -57,6 +59,7 @@ class _Header:
     names: list[str]
     columns: tuple[Column, ...]
     separator: str = ""
+    first_rows: Sequence[Sequence[str]] = ()
 
     def fit(self, wanted: Sequence[str]) -> tuple[int, int, int]:
         fields = {column.field for column in self.columns}
@@ -78,8 +81,6 @@ def read_tables(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> 
 
     A workbook gives a table for each layout of sheet that fits too, the best first.
     """
-    if path.stat().st_size > MAX_FILE_MB * 10**6:
-        raise InputError(f"The file is larger than the limit of {MAX_FILE_MB} MB.")
     readers = {".xlsx": _workbook, ".xlsm": _workbook, ".parquet": _parquet}
     try:
         sheets = readers.get(path.suffix.lower(), _delimited)(path, wanted, named)
@@ -98,7 +99,9 @@ def _table(header: _Header, blocks: Iterable[pl.LazyFrame]) -> Table:
             raise InputError(f"The file has more than the limit of {most:,} rows.")
         packed.add(frame)
     lines = np.arange(rows) + header.row + 2
-    return Table(header.names, header.columns, lines, packed.take, False, header.separator)
+    return Table(
+        header.names, header.columns, lines, packed.take, False, header.separator, header.first_rows
+    )
 
 
 def _collected(blocks: Iterable[pl.LazyFrame]) -> Iterator[pl.DataFrame]:
@@ -116,9 +119,7 @@ def _header(position: int, row: Sequence[object], named: Mapping[str, str]) -> _
     if len(row) > MAX_COLUMNS:
         raise InputError(f"The file has more than the limit of {MAX_COLUMNS} columns.")
     names = [" ".join(str(cell).split()) for cell in row]
-    words = [
-        "" if name[:1] in "-0123456789" and name[1:2].upper() != "G" else name for name in names
-    ]
+    words = ["" if _VALUE.fullmatch(name) else name for name in names]
     return _Header(position, words, map_header(words, named))
 
 
@@ -134,16 +135,17 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
     line_end = "\n" if "\n" in text else "\r"
     lines = text.split(line_end, TITLE_ROWS)[:TITLE_ROWS]
     position, separator, names = find_header(lines, lambda row: _header(0, row, named).fit(wanted))
-    header = _header(position, names, named)
+    first_rows = [split_line(line[:100_000], separator) for line in lines[position + 1 : -1]]
+    header = replace(_header(position, names, named), separator=separator, first_rows=first_rows)
     if not header.columns:
         return [(header, [])]
     # Names and numbers are ASCII in every one-byte encoding, so only wider ones are converted.
-    wide = decoded.encoding.startswith(("utf_16", "utf_32"))
+    wide = is_multi_byte_encoding(decoded.encoding) and not decoded.encoding.startswith("utf_8")
     source = path.read_bytes().decode(decoded.encoding).encode() if wide else path
     if line_end == "\r":
         source = (source if isinstance(source, bytes) else path.read_bytes()).replace(b"\r", b"\n")
     scans = scan_blocks(source, separator, lines[: header.row], [c.index for c in header.columns])
-    return [(replace(header, separator=separator), scans)]
+    return [(header, scans)]
 
 
 def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
@@ -154,39 +156,22 @@ def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> She
 
 
 def _workbook(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:
-    _check_workbook(path)
     layouts: dict[tuple[str, ...], tuple[_Header, list[pl.LazyFrame]]] = {}
-    with CalamineWorkbook.from_path(path) as book:
-        for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            rows = sheet.to_python(skip_empty_area=False)
-            headers = (_header(*row, named) for row in enumerate(rows[:TITLE_ROWS] or [[]]))
-            header = max(headers, key=lambda header: header.fit(wanted))
-            body = rows[header.row + 1 :]
+    for rows in sheet_rows(path):
+        top = list(islice(rows, TITLE_ROWS))
+        headers = (_header(*row, named) for row in enumerate(top or [[]]))
+        header = max(headers, key=lambda header: header.fit(wanted))
+        body = top[header.row + 1 :]
+        header = replace(header, first_rows=[list(map(str, row)) for row in body])
+        frames = layouts.setdefault(tuple(header.names), (header, []))[1]
+        for block in batched(chain(body, rows), _SHEET_BLOCK, strict=False):
             columns = {
-                str(column.index): [str(row[column.index]).removesuffix(".0") for row in body]
+                str(column.index): [str(row[column.index]).removesuffix(".0") for row in block]
                 for column in header.columns
             }
-            frame = pl.LazyFrame(columns, schema=dict.fromkeys(columns, pl.String))
-            layouts.setdefault(tuple(header.names), (header, []))[1].append(frame)
+            frames.append(pl.LazyFrame(columns, schema=dict.fromkeys(columns, pl.String)))
     if not layouts:
         raise InputError("The workbook has no sheets.")
     ranked = sorted(layouts.values(), key=lambda entry: entry[0].fit(wanted), reverse=True)
     enough = min(2, ranked[0][0].fit(wanted)[0])
     return [(head, parts) for head, parts in ranked if head.fit(wanted)[0] >= enough]
-
-
-def _check_workbook(path: Path) -> None:
-    """A sheet is loaded as a full grid, so one stray cell far from the rest could fill memory."""
-    with ZipFile(path) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MB * 10**6:
-            raise InputError(f"The workbook unpacks to over {MAX_UNPACKED_MB} MB. Save it as CSV.")
-        for name in archive.namelist():
-            last_row, letters = 0, {b"A"}
-            with archive.open(name) as part:
-                while "worksheets/" in name and (chunk := part.read(2**24)):
-                    last_row = max([last_row, *map(int, re.findall(rb'row r="(\d{1,9})', chunk))])
-                    letters.update(re.findall(rb'c r="([A-Z]{1,3})', chunk))
-            width = max(sum(26**i * (c - 64) for i, c in enumerate(code[::-1])) for code in letters)
-            if last_row * width > MAX_SHEET_CELLS:
-                raise InputError(f"A sheet spans over {MAX_SHEET_CELLS:,} cells. Save it as CSV.")

@@ -9,28 +9,19 @@ from importlib.resources import files
 from unicodedata import normalize
 
 from cellsleuth.errors import InputError
+from cellsleuth.readers.headers.vendors import Layout, layouts_of
 
 DATA = tomllib.loads(files(__package__).joinpath("columns.toml").read_text(encoding="utf-8"))
 UNITS: dict[str, dict[str, float]] = DATA["units"]
 RATE_FIELDS = "throughput_mbps", "nr_mbps", "eutra_mbps", "carrier_mbps", "lte_carrier_mbps"
+FIELDS = (*DATA["names"], *(leg + name for leg in ("", "lte_") for name in DATA["carrier_names"]))
 
-
-def _names() -> dict[str, list[str]]:
-    names = {
-        leg + field: [f"{prefix}(?:{pattern})" for pattern in patterns]
-        for leg, prefix in (("", "{nr}"), ("lte_", "{lte}"))
-        for field, patterns in DATA["carrier_names"].items()
-    }
-    return names | {field: names.get(field, []) + more for field, more in DATA["names"].items()}
-
-
-FIELDS = tuple(_names())
 _PATTERNS = [
     (field, priority, re.compile(pattern.format(**DATA["prefixes"])))
-    for field, patterns in _names().items()
+    for field, patterns in (DATA["names"] | DATA["carrier_names"]).items()
     for priority, pattern in enumerate(patterns)
 ]
-_ANY_NAME = re.compile("|".join(pattern.pattern for *_, pattern in _PATTERNS))
+_LEGS = {leg: re.compile(DATA["prefixes"][name]) for leg, name in (("lte_", "lte"), ("", "nr"))}
 _UNIT = "|".join(re.escape(unit) for units in UNITS.values() for unit in units if unit)
 _STATED_UNIT = re.compile(rf"[(\[] ?({_UNIT}) ?[)\]]|[ _]({_UNIT})$")
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
@@ -48,7 +39,24 @@ class Column:
     unit: str
     priority: int
     """Of several columns for a field, the lowest is used."""
+    words: str = ""
+    """The header as columns.toml names it."""
     index: int = 0
+    layout_unit: bool = False
+    """Whether the unit is the vendor's usual one, as the header states none."""
+    lte_and_nr_only: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.field} {self.rank}" if self.rank else self.field
+
+    @property
+    def is_neighbor(self) -> bool:
+        return self.quantity.startswith("neighbor_")
+
+    @property
+    def named_by_user(self) -> bool:
+        return self.priority == _NAMED_BY_USER
 
     @cached_property
     def quantity(self) -> str:
@@ -58,10 +66,10 @@ class Column:
     @cached_property
     def generation(self) -> int:
         """5 or 4 if the header names NR or LTE, or else 0."""
-        words = _split(self.header)[0]
+        words = self.words
         if self.field.startswith(("lte_", "eutra_")) or re.search(r"\b(lte|earfcn)\b", words):
             return 4
-        return 5 if re.search(r"\b(5g|nr|nrarfcn|ssb?|g ?node ?b|gnb)\b", words) else 0
+        return 5 if re.search(r"\b(5g\b|nr|ss)", words) else 0
 
     @cached_property
     def described(self) -> str:
@@ -75,7 +83,7 @@ def map_header(header: Sequence[str], named: Mapping[str, str] | None = None) ->
 
 
 def recognise(header: str) -> Column | None:
-    return _recognise(header) if 0 < len(header) <= _LONGEST_HEADER else None
+    return _recognise(header, layouts_of(())) if 0 < len(header) <= _LONGEST_HEADER else None
 
 
 def spell_out_bytes(text: str) -> str:
@@ -86,7 +94,7 @@ def spell_out_bytes(text: str) -> str:
 def field_named(key: str) -> tuple[str, int]:
     """The field and neighbour rank that a user's word stands for, such as rsrp or n2_pci."""
     if key in FIELDS:
-        return key, int(key.startswith("neighbor_"))
+        return key, int("neighbor_" in key)
     if column := recognise(key):
         return column.field, column.rank
     raise InputError(f'"{key}" is not a field. The fields are {", ".join(FIELDS)}.')
@@ -94,43 +102,96 @@ def field_named(key: str) -> tuple[str, int]:
 
 @lru_cache(maxsize=64)
 def _map_header(header: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> tuple[Column, ...]:
-    names = {_split(name)[0] for name in header if len(name) <= _LONGEST_HEADER}
-    layouts = (layout for layout in DATA["layouts"] if names.issuperset(layout["signature"]))
-    units: dict[str, str] = next((layout["units"] for layout in layouts), {})
-    columns = {
-        index: replace(column, index=index, unit=column.unit or units.get(column.field, ""))
-        for index, name in enumerate(header)
-        if (column := recognise(name))
+    names = {
+        i: split_header(text) for i, text in enumerate(header) if 0 < len(text) <= _LONGEST_HEADER
     }
+    layouts = layouts_of([words for words, _ in names.values()])
+    columns = {
+        index: replace(column, index=index)
+        for index in names
+        if (column := _recognise(header[index], layouts))
+    }
+    columns = _with_legs_apart(columns)
     for key, given in named:
-        name, unit = _split(given)
-        exact = [i for i, text in enumerate(header) if text.casefold() == given.casefold()]
-        for index in exact or [i for i, text in enumerate(header) if _split(text)[0] == name]:
-            field, rank = field_named(key)
-            stated = unit or _split(header[index])[1] or units.get(field, "")
-            columns[index] = Column(header[index], field, rank, stated, _NAMED_BY_USER, index)
-    return tuple(columns.values())
+        name, unit = split_header(given)
+        exact = [i for i in names if header[i].casefold() == given.casefold()]
+        for index in exact or [i for i, (words, _) in names.items() if words == name]:
+            (field, rank), stated = field_named(key), unit or names[index][1]
+            columns[index] = Column(header[index], field, rank, stated, _NAMED_BY_USER, name, index)
+    return tuple(_with_layouts(column, layouts) for column in columns.values())
+
+
+def _with_legs_apart(columns: dict[int, Column]) -> dict[int, Column]:
+    """Beside an "NR RSRP" or an "SS-RSRP", a plain "RSRP" and its like are of LTE."""
+    for field in ("rsrp_dbm", "pci"):
+        named = {c.generation for c in columns.values() if c.key == field}
+        if 5 in named and len(named) > 1 and all(c.key != f"lte_{field}" for c in columns.values()):
+            return {
+                index: replace(column, field=f"lte_{column.field}")
+                if column.field in DATA["carrier_names"] and column.generation != 5
+                else column
+                for index, column in columns.items()
+            }
+    return columns
+
+
+def _with_layouts(column: Column, layouts: Sequence[Layout]) -> Column:
+    for layout in layouts:
+        if not column.unit and (unit := layout.units.get(column.quantity)):
+            column = replace(column, unit=unit, layout_unit=True)
+        if column.header.casefold() in layout.lte_and_nr_only:
+            column = replace(column, lte_and_nr_only=True)
+    return column
 
 
 @lru_cache(maxsize=4096)
-def _recognise(header: str) -> Column | None:
-    name, unit = _split(header)
-    if not (_ANY_NAME.fullmatch(name) or _BRACKETS.search(header)):
-        return None
-    remarks = " ".join(_BRACKETS.findall(_STATED_UNIT.sub("", header.casefold()))).strip("()[] ")
-    # A remark in brackets may be ignored, unless it turns the direction round.
-    loose = "" if re.search(r"\b(ul|up)", remarks) else _split(_BRACKETS.sub(" ", header))[0]
-    for words, penalty in ((name, 0), (loose, _LOOSE)):
-        for field, priority, pattern in _PATTERNS:
-            if match := pattern.fullmatch(words):
-                rank = int(match[match.lastindex]) if match.lastindex else 0
-                # Where a field has several units, a remark may be one that is not known.
-                stated = unit or (remarks if penalty and field in UNITS else "")
-                return Column(header, field, rank, stated, priority + penalty)
+def _recognise(header: str, layouts: tuple[Layout, ...]) -> Column | None:
+    name, unit = split_header(header)
+    readings = [(name, unit, 0)]
+    if brackets := _BRACKETS.findall(_STATED_UNIT.sub("", header.casefold())):
+        remarks, bare = (
+            " ".join(brackets).strip("()[] "),
+            split_header(_BRACKETS.sub(" ", header))[0],
+        )
+        # As in "RSRP (LTE)".
+        readings.append((f"{split_header(remarks)[0]} {bare}", unit, 0))
+        if not re.search(DATA["other_remarks"], remarks):
+            readings.append((bare, unit, _LOOSE))
+    for words, stated, penalty in readings:
+        for layout in layouts:
+            words = layout.common_name(words)
+        if found := _meaning(words):
+            field, rank, priority = found
+            # Where a field has several units, a remark may be one that is not known.
+            unit = stated or (remarks if penalty and field in UNITS else "")
+            return Column(header, field, rank, unit, priority + penalty, words)
     return None
 
 
-def _split(header: str) -> tuple[str, str]:
+def _meaning(words: str) -> tuple[str, int, int] | None:
+    """The field, the rank and the priority."""
+    legs = [(leg, match) for leg, prefix in _LEGS.items() if (match := prefix.match(words))]
+    for field, priority, pattern in _PATTERNS:
+        if field in DATA["names"]:
+            if match := pattern.fullmatch(words):
+                return field, _number(match), priority
+            continue
+        for leg, prefix in legs:
+            match = pattern.fullmatch(words, prefix.end())
+            # The neighbours of a secondary cell are not read.
+            if match and not (_number(match) and _number(prefix)):
+                # A column of the primary cell comes before one of its whole leg.
+                whole_leg = "pcell" not in prefix[0]
+                return leg + field, _number(match) or _number(prefix), 2 * priority + whole_leg
+    return None
+
+
+def _number(match: re.Match[str]) -> int:
+    return int(match[match.lastindex]) if match.lastindex else 0
+
+
+@lru_cache(maxsize=4096)
+def split_header(header: str) -> tuple[str, str]:
     """A header's words, and its unit."""
     lowered = spell_out_bytes(normalize("NFKC", header)).casefold().strip()
     lowered = re.sub(r"(?<=0\.[15]) ", "", lowered)

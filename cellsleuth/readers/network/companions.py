@@ -1,69 +1,122 @@
-"""Adds a cell, configuration or signalling file to a scenario."""
+"""Adds cell, configuration and signalling files to a scenario.
 
-from collections.abc import Mapping
-from dataclasses import replace
+The latest file of each kind is remembered by its content, so that a batch of logs reads it once,
+and its scenarios share one copy.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from math import isfinite
 from pathlib import Path
 
+from cellsleuth.drive.network import Cell, Network, Settings
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
-from cellsleuth.readers.formats.opening import Hints, opened_tables
+from cellsleuth.readers.formats.opening import Hints, opened_file, opened_tables
 from cellsleuth.readers.network.antennas import AntennaCodes
+from cellsleuth.readers.network.matching import mismatch_notes
+from cellsleuth.readers.network.signaling import Signaling, with_events
 from cellsleuth.readers.network.sites import CELL_FIELDS, SETTING_FIELDS, read_cells, read_settings
 from cellsleuth.readers.samples import read_events
 from cellsleuth.readers.tables.table import Table
+from cellsleuth.readers.tables.timeline import stated_offset_s, take_times
+
+
+@dataclass(frozen=True)
+class _File:
+    """Two are equal if they would be read alike."""
+
+    digest: bytes
+    suffix: str
+    hints: Hints
+    path: Path = field(compare=False)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """How a file was read, with each key and header under the file's role."""
+
+    used: Mapping[str, str]
+    unread: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 def with_companions(scenario: Scenario, paths: Mapping[str, Path], hints: Hints) -> Scenario:
     """`paths` are by role: cells, config or signaling."""
-    for role, add in (
-        ("cells", with_cells),
-        ("config", with_settings),
-        ("signaling", with_signaling),
-    ):
-        if role in paths:
-            scenario = add(scenario, paths[role], hints)
-    return scenario
+    files = {role: _identified(path, hints) for role, path in paths.items()}
+    notes: list[str] = []
+    if "cells" in files:
+        cells, settings, reading = _cells(files["cells"])
+        scenario = replace(scenario, cells=cells, settings=settings or scenario.settings)
+        scenario = _noted(scenario, reading)
+    if "config" in files:
+        settings, reading = _settings(files["config"])
+        scenario = _noted(replace(scenario, settings=settings), reading)
+    if "signaling" in files:
+        signaling, reading = _signaling(files["signaling"])
+        scenario, notes = with_events(_noted(scenario, reading), signaling, paths["signaling"].name)
+    if "cells" in files or "config" in files:
+        _keep_alive(scenario.network)
+        notes += mismatch_notes(scenario, {role: path.name for role, path in paths.items()})
+    return replace(scenario, notes=(*scenario.notes, *notes))
 
 
-def with_cells(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
-    with opened_tables(path, hints, "pci", *CELL_FIELDS) as tables:
+def _identified(path: Path, hints: Hints) -> _File:
+    with opened_file(path), path.open("rb") as file:
+        return _File(hashlib.file_digest(file, "sha256").digest(), path.suffix, hints, path)
+
+
+@lru_cache(maxsize=1)
+def _cells(file: _File) -> tuple[tuple[Cell, ...], tuple[Settings, ...], _Reading]:
+    with opened_tables(file.path, file.hints, "pci", *CELL_FIELDS) as tables:
         tables = [table for table in tables if table.has("pci")] or tables
+        placed = [table for table in tables if table.has("longitude")] or tables
+        needs = {"PCI": ["pci"], "Longitude": ["longitude"], "Latitude": ["latitude"]}
+        placed[0].require("cell table", needs)
         cells = tuple(cell for table in tables for cell in read_cells(table, AntennaCodes()))
         if not any(isfinite(cell.longitude + cell.latitude) for cell in cells):
             raise InputError("The cell table has no row with a PCI, a longitude and a latitude.")
         configured = (table for table in tables if table.has(*SETTING_FIELDS))
         settings = tuple(entry for table in configured for entry in read_settings(table))
-    added = replace(scenario, cells=cells, settings=settings or scenario.settings)
-    return _noted(added, tables, "cells")
+    return cells, settings, _reading(tables, "cells")
 
 
-def with_settings(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
-    with opened_tables(path, hints, "pci", *SETTING_FIELDS) as tables:
+@lru_cache(maxsize=1)
+def _settings(file: _File) -> tuple[tuple[Settings, ...], _Reading]:
+    with opened_tables(file.path, file.hints, "pci", *SETTING_FIELDS) as tables:
         settings = tuple(entry for table in tables for entry in read_settings(table))
         if not settings:
             raise InputError("The configuration table has no row with a PCI.")
-    return _noted(replace(scenario, settings=settings), tables, "config")
+    return settings, _reading(tables, "config")
 
 
-def with_signaling(scenario: Scenario, path: Path, hints: Hints) -> Scenario:
-    with opened_tables(path, hints, "time", "event") as (table, *_):
-        table.require("signalling table", "Time", "time")
-        table.require("signalling table", "Event Name", "event")
-        time_s = table.take_times(hints.date_order)
-        events = read_events(table, time_s) or []
-    log_s = scenario.log.time_s
-    if time_s[-1] < log_s[0] - 60 or time_s[0] > log_s[-1] + 60:
-        note = f"{path.name} is not used, as its times lie outside those of {scenario.source.name}."
-        return replace(scenario, notes=(*scenario.notes, note))
-    if not events:
-        table.notes.append(f"{path.name} names no known event, such as a handover or a failure.")
-    merged = tuple(sorted({*events, *(scenario.events or ())}))
-    return _noted(replace(scenario, events=merged), [table], "signaling")
+@lru_cache(maxsize=1)
+def _signaling(file: _File) -> tuple[Signaling, _Reading]:
+    with opened_tables(file.path, file.hints, "time", "event") as (table, *_):
+        table.require("signalling table", {"Time": ["time"], "Event Name": ["event"]})
+        time_s = take_times(table, file.hints.date_order)
+        events = tuple(read_events(table, time_s) or ())
+    signaling = Signaling(events, float(time_s[0]), float(time_s[-1]), stated_offset_s(table))
+    return signaling, _reading([table], "signaling")
 
 
-def _noted(scenario: Scenario, tables: list[Table], role: str) -> Scenario:
-    used = {f"{role}.{key}": name for table in tables for key, name in table.used.items()}
-    source = replace(scenario.source, columns={**scenario.source.columns, **used})
-    notes = (note for table in tables for note in table.notes)
-    return replace(scenario, notes=(*scenario.notes, *notes), source=source)
+@lru_cache(maxsize=1)
+def _keep_alive(network: Network) -> None:
+    """An index is shared while anything holds it, and a batch may hold one log at a time."""
+
+
+def _reading(tables: Sequence[Table], role: str) -> _Reading:
+    return _Reading(
+        {f"{role}.{key}": name for table in tables for key, name in table.used.items()},
+        tuple(dict.fromkeys(f"{role}.{name}" for table in tables for name in table.unread)),
+        tuple(dict.fromkeys(note for table in tables for note in table.notes)),
+    )
+
+
+def _noted(scenario: Scenario, reading: _Reading) -> Scenario:
+    source = scenario.source
+    columns, unread = {**source.columns, **reading.used}, source.unread + reading.unread
+    source = replace(source, columns=columns, unread=unread)
+    return replace(scenario, notes=scenario.notes + reading.notes, source=source)

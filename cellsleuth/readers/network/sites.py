@@ -11,9 +11,12 @@ from cellsleuth.drive.earth import blank_null_island
 from cellsleuth.drive.log import Floats, known
 from cellsleuth.drive.network import Cell, Settings
 from cellsleuth.errors import InputError
-from cellsleuth.readers.network.antennas import DEFAULT_TILT_CODE, AntennaCodes
+from cellsleuth.readers.carriers import implied_generation
+from cellsleuth.readers.network.antennas import AntennaCodes
+from cellsleuth.readers.network.tilts import read_downtilt_deg
 from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.values import MISSING
+from cellsleuth.readers.tables.words import generation_named
 
 CELL_FIELDS = "longitude", "height_m", "azimuth_deg"
 SETTING_FIELDS = (
@@ -27,18 +30,8 @@ _NUMERIC_ID = re.compile(r"(\d{1,3}(?:[.,'\s]\d{3})+|\d+)(?:[.,]00?)?")
 
 
 def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
-    table.require("cell table", "PCI", "pci")
-    total = table.find("downtilt_deg")
-    parts = [table.has(field) for field in ("mechanical_tilt_deg", "electrical_tilt_deg")]
-    if total and sum(parts) == 1 and total.priority >= 0 and "total" not in total.header.casefold():
-        other = "electrical_tilt_deg" if parts[0] else "mechanical_tilt_deg"
-        raise InputError(
-            f'"{total.header}" could be the total tilt or only one part. Say which with '
-            f'--column downtilt_deg="{total.header}" or --column {other}="{total.header}".'
-        )
-    electrical = table.numbers("electrical_tilt_deg")
-    electrical[electrical == DEFAULT_TILT_CODE] = codes.default_tilt_deg
-    tilt = _either(table.numbers("downtilt_deg"), table.numbers("mechanical_tilt_deg") + electrical)
+    table.require("cell table", {"PCI": ["pci"]})
+    tilt = read_downtilt_deg(table, codes)
     beamwidth = _either(
         table.numbers("vertical_beamwidth_deg"), table.parsed("beam_scenario", codes.beamwidth_deg)
     )
@@ -48,17 +41,24 @@ def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
     height, arfcn = table.numbers("height_m"), table.numbers("arfcn")
     figures = longitude, latitude, height, azimuth, tilt, beamwidth, arfcn
     radiation = _power_dbm(table), table.numbers("horizontal_beamwidth_deg")
-    return [Cell(*row) for row in _distinct_rows(table, *map(_listed, figures + radiation))]
+    columns = map(_listed, (*figures, *radiation, _generation(table, arfcn)))
+    cells = (Cell(*row) for row in _distinct_rows(table, *columns))
+    # A table of all technologies may hold 3G scrambling codes in its PCI column.
+    return [cell for cell in cells if not cell.generation < 4]
 
 
 def read_settings(table: Table) -> list[Settings]:
-    table.require("configuration table", "PCI", "pci")
-    table.require("configuration table", "A3 Offset (dB)", *SETTING_FIELDS)
+    table.require("configuration table", {"PCI": ["pci"], "A3 Offset (dB)": SETTING_FIELDS})
     names = "arfcn", "a3_offset_db", "a3_hysteresis_db", "a2_threshold_dbm", "a5_serving_dbm"
     figures = [*map(table.numbers, names), table.parsed("pdcch_symbols", _symbols)]
     lists = map(_neighbors, table.texts("neighbors"))
     columns = *map(_listed, figures), lists, _listed(_time_to_trigger_ms(table))
     return [Settings(*row) for row in _distinct_rows(table, *columns)]
+
+
+def _generation(table: Table, arfcn: Floats) -> Floats:
+    stated = table.parsed("technology", generation_named)
+    return _either(stated, implied_generation(table, arfcn))
 
 
 def _power_dbm(table: Table) -> Floats:
@@ -68,10 +68,8 @@ def _power_dbm(table: Table) -> Floats:
     stated = known(power)
     # Radios are rated at round numbers of watts, and none sends more than 60 dBm.
     if column and not column.unit and ((stated > 60).any() or not (stated % 10).any()):
-        del table.used["power_dbm"]
-        table.notes.append(
-            f'"{column.header}" is not read, as it could be in dBm or in watts. Add its unit.'
-        )
+        with table.skipping_if_optional(column):
+            raise InputError("It could be in dBm or in watts. Add its unit in brackets.")
         return np.full(power.size, nan)
     return power
 
@@ -82,7 +80,8 @@ def _time_to_trigger_ms(table: Table) -> Floats:
         return float(match[1].replace(",", ".")) if match else nan
 
     column = table.find("time_to_trigger_ms")
-    times_ms = table.parsed("time_to_trigger_ms", parse) * (table.scale(column) if column else 1)
+    times_ms = table.parsed("time_to_trigger_ms", parse)
+    times_ms *= 1000 if column and column.unit == "s" else 1
     # The shortest time above 0 is 40 ms (TS 38.331), so a smaller number is a vendor's code.
     return np.where(((times_ms > 0) & (times_ms < 40)).any(), nan, times_ms)
 

@@ -17,7 +17,11 @@ def split_rows(lines: Iterable[str], separator: str, strict: bool = False) -> It
 
 def split_line(line: str, separator: str) -> list[str]:
     """The fields of one line, without the spaces around them. Raises csv.Error."""
-    fields = next(split_rows([line], separator)) if '"' in line else line.split(separator)
+    fields = (
+        next(split_rows([line.replace("\r", "")], separator))
+        if '"' in line
+        else line.split(separator)
+    )
     return list(map(str.strip, fields))
 
 
@@ -26,7 +30,7 @@ def find_header(
 ) -> tuple[int, str, list[str]]:
     """The position, separator and fields of the first line that fits best."""
     readings = (
-        (position, separator, split_line(line[:_LONGEST_HEADER_LINE].replace("\r", ""), separator))
+        (position, separator, split_line(line[:_LONGEST_HEADER_LINE], separator))
         for separator in SEPARATORS
         for position, line in enumerate(lines[:TITLE_ROWS])
     )

@@ -11,6 +11,7 @@ import numpy as np
 from dateutil.parser import parse
 
 from cellsleuth.drive.log import EPOCH, Floats
+from cellsleuth.errors import Argument, InputError
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -19,7 +20,7 @@ DAY_S = 86_400
 _STAMP = re.compile(
     r"(?:(?P<date>.{6,30}?)(?:[ T_:]|, ?| +- )+)?(?P<h>\d\d?)(?P<mark>[:.])(?P<m>\d\d)"
     r"(?:(?P=mark)(?P<s>\d\d)(?:[.,:](?P<part>\d{1,9}))?|(?<=:\d\d))"
-    r" ?(?P<half>[AP]M)? ?(?:Z|UTC|GMT)?(?:[-+]\d\d:?\d\d)?",
+    r" ?(?P<half>[AP]M)? ?(?P<zone>Z|UTC|[A-Z]{2,4}T|MSK|WIB)? ?(?P<offset>[-+]\d\d?(?::?\d\d)?)?",
     re.I,
 )
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([-/. ])(\d\d?)\2(\d{1,4})\.?")
@@ -34,11 +35,13 @@ _SPREADSHEET_EPOCH_DAYS = 25_569
 def seconds(texts: Sequence[str], unit: str = "", order: DateOrder | None = None) -> Floats:
     """NaN for what is not a time. A time of day with no date falls on the first day of 1970.
 
-    Raises ValueError for dates that read both ways, unless `order` says which.
+    Raises InputError for dates that read both ways, unless `order` says which.
     """
     values = np.full(len(texts), nan)
     spelled: dict[str, list[int]] = {}
     zone = None
+    # A spreadsheet's day number with few decimals is a time only among others with many.
+    precise = any(len(text) > 9 for text in texts[:_BLOCK])
     for row, text in _read_plain_blocks(texts, values):
         if moment := _whole(text):
             if moment.tzinfo:
@@ -51,11 +54,23 @@ def seconds(texts: Sequence[str], unit: str = "", order: DateOrder | None = None
             if stamp["date"]:
                 spelled.setdefault(stamp["date"], []).append(row)
         else:
-            values[row] = _counted_s(text, unit)
+            values[row] = _counted_s(text, unit, precise)
     for rows, start_s in zip(spelled.values(), midnights_s(list(spelled), order), strict=True):
         values[rows] += start_s
     # Far-off dates, such as 9999-12-31, are placeholders.
     return np.where(np.abs(values) < _LATEST_S, values, nan)
+
+
+def utc_offset_s(text: str, unit: str = "") -> float:
+    """How far a time's clock is ahead of UTC, or NaN if it does not say."""
+    stamp = _STAMP.fullmatch(text[:64])
+    if stamp and (offset := stamp["offset"]):
+        digits = offset[1:].replace(":", "")
+        hours, minutes = divmod(int(digits), 100) if len(digits) > 2 else (int(digits), 0)
+        return (3600 * hours + 60 * minutes) * (-1 if offset[0] == "-" else 1)
+    named = stamp and (stamp["zone"] or "").upper() in ("Z", "UTC", "GMT")
+    unix = not _whole(text) and _counted_s(text, "", precise=False) > 0
+    return 0 if named or unix or unit == "utc" else nan
 
 
 def midnights_s(dates: Sequence[str], order: DateOrder | None) -> Floats:
@@ -68,9 +83,9 @@ def midnights_s(dates: Sequence[str], order: DateOrder | None) -> Floats:
         return read(order)
     for text in dates:
         if re.fullmatch(r"\d\d-\d\d-\d\d", text):
-            raise ValueError(
-                f'has the date "{text}", whose year could be first or last. '
-                "Say which with --date-order ymd, dmy or mdy"
+            raise InputError(
+                t'has the date "{text}", whose year could be first or last. '
+                t"Say which with {Argument('date_order', 'ymd')}, dmy or mdy"
             )
     day_first, month_first = read("dmy"), read("mdy")
     failures = np.isnan(day_first).sum() - np.isnan(month_first).sum()
@@ -79,9 +94,9 @@ def midnights_s(dates: Sequence[str], order: DateOrder | None) -> Floats:
     for text, one, other in zip(dates, day_first, month_first, strict=True):
         # No country writes the month first with dots.
         if abs(one - other) > 0 and "." not in text:
-            raise ValueError(
-                f'has the date "{text}", which could be day first or month first. '
-                "Say which with --date-order dmy or --date-order mdy"
+            raise InputError(
+                t'has the date "{text}", which could be day first or month first. '
+                t"Say which with {Argument('date_order', 'dmy')} or {Argument('date_order', 'mdy')}"
             )
     return day_first
 
@@ -119,7 +134,7 @@ def _time_of_day_s(stamp: re.Match[str]) -> float:
     return 3600 * hour + 60 * minute + second + float(f"0.{stamp['part'] or 0}")
 
 
-def _counted_s(text: str, unit: str) -> float:
+def _counted_s(text: str, unit: str, precise: bool) -> float:
     """Unix time in any decimal unit, a spreadsheet's day number, or elapsed time with its unit."""
     try:
         count = float(text.replace(",", "."))
@@ -130,7 +145,7 @@ def _counted_s(text: str, unit: str) -> float:
             return count / per_second
     if unit in ("s", "ms"):
         return count / (1000 if unit == "ms" else 1) if 0 <= count < 9e8 else nan
-    if 36_526 < count < 73_000 and len(text) > 9:
+    if 36_526 < count < 73_000 and precise:
         return round((count - _SPREADSHEET_EPOCH_DAYS) * DAY_S, 3)
     return nan
 

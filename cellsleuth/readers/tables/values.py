@@ -12,6 +12,11 @@ QUANTITY = r"(?<![\d.,])(\d{1,9}(?:[.,]\d{1,9}){0,3})"
 
 _SWAPPED = str.maketrans(",.", ".,")
 _NARROWED = str.maketrans("\u2212\uff0d\uff0b\uff0e\uff05", "--+.%")
+_COORDINATE = re.compile(
+    r"(?P<before>[-NSEW]?) ?"
+    r"""(?P<parts>(?:[\d.,]{1,20}(?:[°'"\u2032\u2033 ]{1,3}|(?![\d.,]))){1,3})"""
+    r"(?P<after>[NSEW]?)"
+)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
@@ -43,6 +48,22 @@ def numbers(texts: Sequence[str], decimal_comma: bool = False) -> list[float]:
             if sum(map(isfinite, values)) + values.count(nan) == len(values):
                 return values
     return [number(text, decimal_comma) for text in texts]
+
+
+def degrees(texts: Sequence[str], decimal_comma: bool = False) -> list[float]:
+    """Like `numbers`, and also N50.5, 9.25 W or 50°30'15"N."""
+    try:
+        return numbers(texts, decimal_comma)
+    except ValueError:
+        return [_coordinate(text, decimal_comma) for text in texts]
+
+
+def _coordinate(text: str, decimal_comma: bool) -> float:
+    if not (match := _COORDINATE.fullmatch(text)):
+        return number(text, decimal_comma)
+    parts = re.findall(r"[\d.]+", match["parts"].replace(",", "."))
+    size = sum(number(part) / 60**place for place, part in enumerate(parts))
+    return -size if {match["before"], match["after"]} & {"S", "W", "-"} else size
 
 
 def has_decimal_comma(text: str) -> bool:

@@ -92,7 +92,7 @@ def test_a_deleted_scenario_is_gone(server):
 
 def test_a_refusal_names_the_clients_file_and_the_field_that_mends_it(server):
     header = next(name for name in LOG.partition("\n")[0].split(",") if "Throughput" in name)
-    file = {"file": ("route7.csv", LOG.replace(header, "Throughput thing [Mbps]"))}
+    file = {"file": ("route7.csv", LOG.replace(header, "Rx thing [Mbps]"))}
     status, message = refusal(server.http.post("/scenarios", files=file))
     assert (status, message[:11]) == (422, "route7.csv:")
     advice = message.partition("Name it with columns ")[2].removesuffix(".")

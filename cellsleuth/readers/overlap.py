@@ -1,0 +1,69 @@
+"""Refuses a log that holds two recordings of the same seconds, which would be averaged."""
+
+import numpy as np
+
+from cellsleuth.drive.log import Flags, Floats, Rows, clock
+from cellsleuth.errors import InputError
+from cellsleuth.readers.carriers import Columns
+from cellsleuth.readers.samples import rate_column
+from cellsleuth.readers.tables.table import Table
+
+_LEAST_ROWS = 8
+_STEP_BACK_S = 5
+# By how much two rows differ if they are of two phones: any other cell, or about 200 m.
+_APART = {"pci": 0.5, "lte_pci": 0.5, "cell_id": 0.5, "latitude": 0.002, "longitude": 0.003}
+
+
+def require_one_recording(table: Table, time_s: Floats, columns: Columns) -> None:
+    rates = rate_column(columns).reshape(time_s.size, -1)
+    rows = np.flatnonzero(~np.isnan(rates).all(axis=1))
+    if rows.size > _LEAST_ROWS:
+        _check_one_pass(table.lines[rows], time_s[rows], np.nansum(rates[rows], axis=1))
+    for field, apart in _APART.items():
+        if field in columns:
+            _check_one_phone(table.used[field], time_s, columns[field], apart)
+
+
+def _check_one_pass(lines: Rows, time_s: Floats, mbps: Floats) -> None:
+    """One recording after another: the times start again, and fall between those before."""
+    in_file = np.argsort(lines, kind="stable")
+    steps = np.diff(time_s[in_file])
+    back = steps < -_STEP_BACK_S
+    # A file that was sorted by another column steps back all the time.
+    if not 0 < back.sum() <= 0.1 * back.size or not (steps > 0).any():
+        return
+    recording = np.empty(lines.size, dtype=np.intp)
+    recording[in_file] = np.append(0, back.cumsum())
+    usual_s = np.quantile(steps[steps > 0], 0.1)
+    mixed = (np.diff(recording) != 0) & (np.diff(time_s) < 0.75 * usual_s)
+    crowded = np.convolve(mixed, np.ones(3 * _LEAST_ROWS))[: mixed.size] >= _LEAST_ROWS
+    # A file that was appended to itself agrees with itself, and does no harm.
+    if (clashes := np.flatnonzero(mixed & crowded & (np.diff(mbps) != 0))).size:
+        row = clashes[0]
+        first, second = sorted(lines[row : row + 2])
+        raise InputError(
+            f"Lines {first} and {second} are both of {clock(time_s[row]):%H:%M:%S}: the times "
+            "start again. The file holds two phones, two days without their dates, or the "
+            "repeated hour of a clock change. Give each part as its own file."
+        )
+
+
+def _check_one_phone(header: str, time_s: Floats, values: Floats, apart: float) -> None:
+    """Two recordings row by row: a value leaves and comes back within every second."""
+    rows = np.flatnonzero(~np.isnan(values))
+    time_s, values = time_s[rows], values[rows]
+    moves = np.abs(np.diff(values)) > apart
+    # With one row a second each, two phones change the value twice in a second.
+    changes_s = time_s[1:][moves]
+    rapid = changes_s[2:] - changes_s[:-2] <= 1.1
+    if rapid.sum() >= max(2 * _LEAST_ROWS, 0.3 * rows.size) and _returns(values, moves, apart):
+        raise InputError(
+            f'"{header}" goes back and forth within each second, from '
+            f"{clock(changes_s[rapid.argmax()]):%H:%M:%S}. The file holds two phones, or a row "
+            "for each cell. Export the serving cell of each phone to its own file."
+        )
+
+
+def _returns(values: Floats, moves: Flags, apart: float) -> bool:
+    visited = values[1:][moves]
+    return bool(np.mean(np.abs(visited[2:] - visited[:-2]) <= apart) > 0.3)
