@@ -31,7 +31,7 @@ Scores = list[tuple[bool, float]]
 def scored(cases: Sequence[Labelled], profile: Profile) -> Scores:
     verdicts = [decide(build_chain(c.scenario, c.drop, profile), {}, lambda _: None) for c in cases]
     return [
-        (verdict.cause == case.cause, verdict.belief.confidence if verdict.belief else 0)
+        (verdict.cause == case.cause, (verdict.belief and verdict.belief.confidence) or 0)
         for verdict, case in zip(verdicts, cases, strict=True)
     ]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import nan
 from typing import Concatenate, Literal
 
 from cellsleuth.causes.limits import Limit, Limits
@@ -63,10 +64,18 @@ type Contradiction = Callable[[Found], str | None]
 
 
 class Link:
-    """One step of a causal path: the effect that follows, and what can contradict it."""
+    """One step of a causal path: the effect that follows, and what can contradict it.
 
-    def __init__(self, effect: str, *contradictions: Contradiction) -> None:
-        self.effect, self.contradictions = effect, contradictions
+    A path's last link is a factor of throughput. `carries` gives its share of the loss, or NaN.
+    """
+
+    def __init__(
+        self,
+        effect: str,
+        *contradictions: Contradiction,
+        carries: Callable[[Found], float] = lambda _: nan,
+    ) -> None:
+        self.effect, self.contradictions, self.carries = effect, contradictions, carries
 
 
 @dataclass(frozen=True)
@@ -112,7 +121,7 @@ class Cause:
     phrases: str
     """A pattern that finds it in the lower-cased text of a question's option."""
     short_name: str = ""
-    """One word for it in an intent."""
+    """Another name for it in an intent."""
     picture: Picture | None = None
 
     @property

@@ -1,13 +1,24 @@
 """Links that several causal paths share, and what contradicts them."""
 
+from math import isnan, nan
+
+import numpy as np
+
 from cellsleuth.causes.cause import Found, Link
-from cellsleuth.causes.evidence.contrast import link_held, signal_held
+from cellsleuth.causes.evidence.account import account
+from cellsleuth.causes.evidence.contrast import signal_held
 from cellsleuth.causes.evidence.handovers import AT_HANDOVER, is_handover_dip
-from cellsleuth.causes.evidence.signal import is_weak
+from cellsleuth.causes.evidence.link import FELL, link_quality
+from cellsleuth.causes.evidence.signal import interference_outweighs_fade, is_weak
 
 
 def unchanged_link(found: Found) -> str | None:
-    return "MCS, rank and BLER did not suffer" if link_held(found.scenario, found.drop) else None
+    link = link_quality(found.scenario, found.drop)
+    if not link.held:
+        return None
+    if link.kept > FELL:
+        return "MCS, rank and BLER did not suffer"
+    return f"MCS, rank and BLER account for only {link.share:.0%} of the fall in throughput"
 
 
 def unchanged_signal(found: Found) -> str | None:
@@ -15,16 +26,34 @@ def unchanged_signal(found: Found) -> str | None:
     return "the signal is as strong as where throughput is good" if held else None
 
 
-def weak_signal(found: Found) -> str | None:
-    """Where every signal is weak, noise limits the link, and not the other cells."""
-    weak = is_weak(found.scenario, found.drop, found.limits)
-    return "the signal itself is weak" if weak else None
+def noise_limited(found: Found) -> str | None:
+    """Where every signal has faded, other cells add little to the noise."""
+    scenario, drop = found.scenario, found.drop
+    faded = is_weak(scenario, drop, found.limits) and not interference_outweighs_fade(
+        scenario, drop
+    )
+    return "the signal itself is weak" if faded else None
 
 
 def handover_dip(found: Found) -> str | None:
     return AT_HANDOVER if is_handover_dip(found.scenario, found.drop) else None
 
 
+def link_share(found: Found) -> float:
+    return link_quality(found.scenario, found.drop).share
+
+
+def carrier_share(found: Found) -> float:
+    return account(found.scenario, found.drop).share("carriers")
+
+
+def phones_share(found: Found) -> float:
+    """What is left of the loss when the radio link and the carriers have had theirs."""
+    others = [link_share(found), carrier_share(found)]
+    return nan if isnan(others[0]) else 1 - float(np.nansum(np.clip(others, 0, 1)))
+
+
 LOW_RSRP = Link("low RSRP", unchanged_signal)
 LOW_SINR = Link("low SINR")
-LOWER_MCS = Link("lower MCS and rank", unchanged_link)
+LOWER_MCS = Link("lower MCS and rank", unchanged_link, carries=link_share)
+INTERRUPTIONS = Link("interruptions", carries=phones_share)

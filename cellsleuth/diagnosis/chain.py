@@ -1,6 +1,6 @@
 """The constraint chain: one check for each cause, in order. The first that holds is the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from math import inf
@@ -11,6 +11,7 @@ from cellsleuth.causes.cause import Cause, Fix, Found
 from cellsleuth.causes.evidence.neighbors import same_residue
 from cellsleuth.causes.limits import Limits
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
+from cellsleuth.diagnosis.confidence import Signs, chance, signs
 from cellsleuth.diagnosis.graph import contradiction
 from cellsleuth.diagnosis.options import Choice, match_options, stated_limits
 from cellsleuth.diagnosis.posterior import Posterior, Walk
@@ -58,18 +59,19 @@ class Belief:
     """The candidates after each step."""
     posteriors: Walk = field(compare=False)
     """The probability of each cause after each step. One that is not checked keeps its share."""
-    confidence: float
+    confidence: float | None
+    """The chance that the verdict is right. An undetermined drop has none."""
     runner_up: str
     runner_up_probability: float
 
     @property
     def close_call(self) -> bool:
-        return self.runner_up_probability > _CLOSE_CALL * self.confidence
+        return self.runner_up_probability > _CLOSE_CALL * (self.confidence or inf)
 
     @property
     def outweighed(self) -> bool:
         """Whether the runner-up is so far ahead that the call is no longer close."""
-        return self.confidence < _CLOSE_CALL * self.runner_up_probability
+        return (self.confidence or inf) < _CLOSE_CALL * self.runner_up_probability
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,13 @@ class Chain:
         return Check(cause, self._traced(cause, result))
 
     def _traced(self, cause: Cause, result: Result) -> Result:
-        """A limit counts as crossed only where the cause's path reaches the throughput."""
+        """A limit counts as crossed only where the cause's path reaches the throughput.
+
+        One that a question or an intent states is the user's own rule, and crossing it is enough.
+        """
         if isinstance(result, Unknown) or not result.crossed:
+            return result
+        if cause.learned_limit and self.limits.is_stated(cause.learned_limit):
             return result
         if reason := contradiction(cause, Found(self.scenario, self.drop, self.limits, result)):
             finding = f"{result.finding}, but {reason}"
@@ -127,21 +134,34 @@ class Chain:
         left = _left(tuple(check.cause.name for check in checks), self._offered, _holding(checks))
         posteriors = self.posterior.walk(self._offered, [check.result for check in checks])
         final = posteriors[-1]
-        # An undetermined verdict says no more than that none of the checked causes is at work.
-        unchecked = [] if verdict else [c.cause.name for c in checks if c.status == "unknown"]
-        rivals = {
-            rival: p for rival, p in final.items() if rival != name and rival not in unchecked
-        }
+        rivals = {rival: p for rival, p in final.items() if rival != name}
         runner_up = max(rivals, key=rivals.__getitem__, default=UNDETERMINED)
-        confidence = 1 - sum(rivals.values())
-        return Belief(left, posteriors, max(confidence, 0), runner_up, rivals.get(runner_up, 0))
+        confidence, rivals_share = final[name] if verdict else None, rivals.get(runner_up, 0)
+        # A question offers a closed set of causes. On a road, the cause may be none that is known.
+        if verdict and not self.scenario.question:
+            confidence = chance(self.doubts(checks, final))
+            rivals_share *= (1 - confidence) / (sum(rivals.values()) or 1)
+        return Belief(left, posteriors, confidence, runner_up, rivals_share)
+
+    def doubts(self, checks: Sequence[Check], posterior: Mapping[str, float]) -> Signs:
+        """About the verdict, of which there must be one."""
+        cause, found = self._deciding(checks)
+        unchecked = sum(posterior.get(c.cause.name, 0) for c in checks if c.status == "unknown")
+        rivals = 1 - posterior[cause.name] / max(1 - unchecked, 1e-9)
+        carried = cause.path[-1].carries(found)
+        return signs(carried, found.measurement.shortfall, self.drop.rows.size, rivals, unchecked)
 
     def fix(self, checks: Sequence[Check]) -> Fix | None:
-        cause = self.verdict(checks)
-        result = next((check.result for check in checks if check.cause is cause), None)
-        if cause is None or not isinstance(result, Measurement):
+        if self.verdict(checks) is None:
             return None
-        return cause.fix(Found(self.scenario, self.drop, self.limits, result))
+        cause, found = self._deciding(checks)
+        return cause.fix(found)
+
+    def _deciding(self, checks: Sequence[Check]) -> tuple[Cause, Found]:
+        cause = self.verdict(checks)
+        result = next(check.result for check in checks if check.cause is cause)
+        assert cause and isinstance(result, Measurement)
+        return cause, Found(self.scenario, self.drop, self.limits, result)
 
     def contributing(self, checks: Sequence[Check]) -> tuple[str, ...]:
         """The other causes that hold, and PCI collisions that can add to a poor SINR."""

@@ -1,14 +1,19 @@
-"""Walks the chain in words: the symptom, each check, the causal path, the fix and the box."""
+"""The chain in words: the lost Mbps, each check, the causal path, the fix and the box."""
 
 from collections.abc import Sequence
+from math import isnan
 
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.cause import Cause, Fix
+from cellsleuth.causes.evidence.account import FACTORS, Account, account
 from cellsleuth.causes.evidence.contrast import Factor
 from cellsleuth.causes.measurement import Unknown
 from cellsleuth.diagnosis.chain import Belief, Chain, Check
 from cellsleuth.diagnosis.graph import causal_path
 from cellsleuth.drive.units import rate
+
+# Of the lost Mbps.
+_NOTICEABLE = 0.01
 
 
 def explain(
@@ -20,7 +25,11 @@ def explain(
     belief: Belief,
 ) -> str:
     cause = chain.verdict(checks)
-    lines = [_symptom(chain), changed_factors(factors)]
+    lines = [
+        lost_mbps(account(chain.scenario, chain.drop)),
+        _symptom(chain),
+        changed_factors(factors),
+    ]
     decided = next((i for i, check in enumerate(checks) if check.cause is cause), len(checks))
     for position, (check, left) in enumerate(zip(checks, belief.left, strict=True)):
         if check.status != "unknown":
@@ -41,7 +50,7 @@ def explain(
 
 
 def confidence(belief: Belief, checks: Sequence[Check]) -> str:
-    text = f"Confidence {min(belief.confidence, 0.99):.0%}."
+    text = f"Confidence {min(belief.confidence or 0, 0.99):.0%}."
     if not belief.close_call:
         return text
     rival = next((check for check in checks if check.cause.name == belief.runner_up), None)
@@ -49,6 +58,22 @@ def confidence(belief: Belief, checks: Sequence[Check]) -> str:
     unchecked = ", which could not be checked" if rival and rival.status == "unknown" else ""
     lead = "The evidence favours" if belief.outweighed else "A close call with"
     return f"{text} {lead} {title} ({belief.runner_up_probability:.0%}){unchecked}."
+
+
+def lost_mbps(loss: Account) -> str:
+    if isnan(loss.lost_mbps):
+        return "The log has no good samples to measure the loss against."
+    total = f"{rate(loss.lost_mbps)} Mbps are lost, against {rate(loss.good_mbps)} on good samples"
+    if not loss.by_factor:
+        return f"{total}. The log has no factor of throughput that could explain them."
+    parts = {f"to {FACTORS[factor]}": mbps for factor, mbps in loss.by_factor.items()}
+    parts["unexplained"] = loss.unexplained_mbps
+    noticeable = sorted(
+        (part for part in parts.items() if abs(part[1]) >= _NOTICEABLE * loss.lost_mbps),
+        key=lambda part: -part[1],
+    )
+    listed = (f"{'-' * (mbps < 0)}{rate(abs(mbps))} {what}" for what, mbps in noticeable)
+    return f"{total}: {', '.join(listed)}."
 
 
 def changed_factors(factors: Sequence[Factor]) -> str:

@@ -6,9 +6,10 @@ only the keys that they reword or leave out, so a key that is added here reaches
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from math import isnan
+from math import isnan, nan
 from typing import Any
 
+from cellsleuth.causes.evidence.account import FACTORS, Account
 from cellsleuth.diagnosis.chain import Belief, Check
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.summary import ranked_losses
@@ -93,9 +94,16 @@ def drop_record(verdict: Verdict) -> Record:
             f.name: {"during": or_null(f.during), "good": or_null(f.good), "worse": f.worse}
             for f in verdict.factors
         },
+        "loss": verdict.loss and loss_record(verdict.loss),
         "fix": verdict.fix and asdict(verdict.fix),
         **_belief(verdict.belief),
     }
+
+
+def loss_record(loss: Account) -> Record:
+    mbps = {factor: loss.by_factor.get(factor, nan) for factor in FACTORS}
+    mbps["unexplained"] = loss.unexplained_mbps
+    return {name: or_null(round(value, 3) + 0.0) for name, value in mbps.items()}
 
 
 def check_record(check: Check) -> Record:
@@ -111,7 +119,7 @@ def check_record(check: Check) -> Record:
 LOG_DETAILS = "name", "start", "end", "mean_mbps", "threshold_source", "columns", "pauses"
 """The keys of a log that a table's row, a map's feature and a tool's answer leave out."""
 DROP_DETAILS = (
-    *("samples", "factors", "close_call", "runner_up"),
+    *("samples", "factors", "loss", "close_call", "runner_up"),
     *("first_cause", "first_label", "tool_calls"),
 )
 """The keys of a drop that a table's row and a tool's answer leave out."""
@@ -134,7 +142,7 @@ def _belief(belief: Belief | None) -> Record:
         return {"confidence": None, "close_call": False, "runner_up": None}
     rival = {"cause": belief.runner_up, "probability": round(belief.runner_up_probability, 4)}
     return {
-        "confidence": round(belief.confidence, 4),
+        "confidence": belief.confidence and round(belief.confidence, 4),
         "close_call": belief.close_call,
         "runner_up": rival,
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from cellsleuth.causes.cause import Fix
+from cellsleuth.causes.evidence.account import Account
 from cellsleuth.causes.evidence.contrast import Factor
 from cellsleuth.diagnosis.chain import Belief, Check
 from cellsleuth.drive.assessment import Assessment
@@ -40,6 +41,8 @@ class Verdict:
     site: str = ""
     belief: Belief | None = None
     """The candidates after each check, and the confidence. None in plain mode."""
+    loss: Account | None = None
+    """The lost Mbps, by factor. None in plain mode."""
     first_cause: str | None = None
     """The model's first answer. None if no model ran, or its first answer had no usable box."""
     first_label: str | None = None

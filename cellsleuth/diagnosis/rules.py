@@ -1,6 +1,7 @@
 """The chain's own verdict: all of `rules` mode, and the last step of the agent."""
 
 from cellsleuth.causes.catalogue import UNDETERMINED
+from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.evidence.contrast import factors
 from cellsleuth.diagnosis.chain import Chain
 from cellsleuth.diagnosis.explain import explain
@@ -43,5 +44,6 @@ def decide(chain: Chain, done: Checks, on_check: OnCheck) -> Verdict:
         place(scenario.log, drop),
         cell.site if cell else "",
         belief,
+        account(scenario, drop),
         notes=notes,
     )

@@ -14,7 +14,7 @@ Flags = NDArray[np.bool_]
 EPOCH = datetime(1970, 1, 1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Carrier:
     """One component carrier, sample by sample. What is not logged is NaN throughout."""
 
@@ -40,7 +40,7 @@ class Carrier:
         return replace(self, **{name: getattr(self, name)[rows] for name in CARRIER_FIELDS})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Log:
     """Samples in time order. NaN is a missing value; neighbours have one column each."""
 

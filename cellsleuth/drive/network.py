@@ -99,6 +99,10 @@ class Network:
         near = np.flatnonzero(cosines > cos(reach_m / EARTH_RADIUS_M))
         return {self._cells[index].pci for index in near.tolist()}
 
+    def nearest_site_m(self, longitude: float, latitude: float) -> float:
+        cosines = self._directions @ direction(longitude, latitude)
+        return acos(min(np.fmax.reduce(cosines), 1)) * EARTH_RADIUS_M
+
     def settings(self, pci: float, arfcn: float, site: str) -> Settings | None:
         """None if there are none, or several that the frequency and site do not tell apart."""
         found = self._settings.get(pci, [])

@@ -1,11 +1,12 @@
 """A drive table's component carriers: the NR and LTE legs, and the secondary cells of each."""
 
 import re
+from dataclasses import replace
 from math import nan
 
 import numpy as np
 
-from cellsleuth.drive.log import CARRIER_FIELDS, Carrier, Floats, known
+from cellsleuth.drive.log import CARRIER_FIELDS, Carrier, Floats, any_known, known
 from cellsleuth.readers.headers.columns import Column
 from cellsleuth.readers.tables.table import Table
 
@@ -21,6 +22,7 @@ _NR_FIELDS = *RADIO_FIELDS, "carrier_mbps"
 _FIELDS = [leg + name for _, leg, _ in _LEGS for name in _NR_FIELDS]
 # Every EARFCN in use is under this, and the NR-ARFCN of every band is over it.
 _LOWEST_NR_ARFCN = 80_000
+_REPORT_S = 0.8
 _BANDWIDTH = re.compile(r"(\d+(?:\.\d+)?) ?(?:mhz|m)?", re.I)
 # Resource blocks, and their channel bandwidth in MHz (TS 36.101, table 5.6-1).
 _LTE_BANDWIDTHS_MHZ = {6: 1.4, 25: 5, 50: 10, 75: 15, 100: 20}
@@ -79,6 +81,21 @@ def implied_generation(table: Table, arfcn: Floats) -> Floats:
     # A "frequency" may be in MHz, which looks like an EARFCN.
     earfcn = 4 if any(re.search("arfcn|频点", column.words) for column in channels) else by_header
     return np.select([arfcn >= _LOWEST_NR_ARFCN, arfcn >= 0], [5, earfcn], by_header)
+
+
+def with_rates_held(carriers: tuple[Carrier, ...], time_s: Floats) -> tuple[Carrier, ...]:
+    """A leg may report its rates once a second, in a log of two samples a second. Within one
+    report, a carrier without a rate carries nothing."""
+    soon_after = np.diff(time_s, prepend=-np.inf) < _REPORT_S
+    if not soon_after.any():
+        return carriers
+    reports = {}
+    for generation in {carrier.generation for carrier in carriers}:
+        blanks = [np.isnan(c.mbps) for c in carriers if c.generation == generation]
+        reports[generation] = np.arange(time_s.size) - (soon_after & np.all(blanks, axis=0))
+    return tuple(
+        replace(c, mbps=c.mbps[reports[c.generation]]) if any_known(c.mbps) else c for c in carriers
+    )
 
 
 def nr_arfcn(mhz: Floats) -> Floats:

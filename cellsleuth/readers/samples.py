@@ -17,6 +17,7 @@ from cellsleuth.readers.carriers import (
     implied_generation,
     read_carriers,
     with_lone_lte_leg,
+    with_rates_held,
 )
 from cellsleuth.readers.headers.columns import RATE_FIELDS
 from cellsleuth.readers.headers.hints import closest
@@ -143,7 +144,8 @@ def as_log(time_s: Floats, columns: Columns) -> Log:
         _merge_lte(values, blank)
     keep_rivals(values, blank)
     log = make_log(time_s=time_s, **{name: values[name] for name in FIELDS if name in values})
-    return replace(log, component_carriers=component_carriers(columns, blank))
+    held = with_rates_held(component_carriers(columns, blank), time_s)
+    return replace(log, component_carriers=held)
 
 
 def with_pci_generation(log: Log, table: Table) -> Log:

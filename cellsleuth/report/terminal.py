@@ -6,7 +6,7 @@ from textwrap import fill
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.measurement import Unknown
 from cellsleuth.diagnosis.chain import Check
-from cellsleuth.diagnosis.explain import changed_factors, confidence, sentence
+from cellsleuth.diagnosis.explain import changed_factors, confidence, lost_mbps, sentence
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.summary import ranked_losses
 from cellsleuth.diagnosis.wording import ASSESSED, extent, labelled_cause
@@ -83,6 +83,7 @@ def _drop(number: int, verdict: Verdict, explain: bool) -> str:
         sentence(check.finding) for check in verdict.checks if check.cause.name == verdict.cause
     ]
     lines = [*(lines or [would_settle(verdict)]), changed_factors(verdict.factors)]
+    lines = [lost_mbps(verdict.loss), *lines] if verdict.loss else lines
     if verdict.contributing:
         lines.append(f"Contributing: {', '.join(verdict.contributing).replace('_', ' ')}.")
     if verdict.belief and verdict.cause in BY_NAME:

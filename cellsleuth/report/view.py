@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from cellsleuth.causes.catalogue import BY_NAME
-from cellsleuth.diagnosis.explain import confidence, sentence
+from cellsleuth.diagnosis.explain import confidence, lost_mbps, sentence
 from cellsleuth.diagnosis.graph import causal_path
 from cellsleuth.diagnosis.record import Record, drop_record, log_record, or_null
 from cellsleuth.diagnosis.result import Verdict
@@ -108,6 +108,7 @@ def _drop(drive: Drive, verdict: Verdict) -> Record:
         if verdict.belief and cause
         else "",
         "evidence": evidence(verdict) if cause or not verdict.checks else "No check holds.",
+        "account": lost_mbps(verdict.loss) if verdict.loss else "",
         "path": causal_path(cause) if cause else (),
         "contributing": [title(name) for name in verdict.contributing],
         "factors": [

@@ -7,8 +7,10 @@ import numpy as np
 from dateutil.parser import parse
 from pydantic import Field
 
+from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.measurement import Pci
-from cellsleuth.diagnosis.explain import changed_factors
+from cellsleuth.diagnosis.explain import changed_factors, lost_mbps
+from cellsleuth.diagnosis.record import loss_record, or_null
 from cellsleuth.drive.log import EPOCH, Log, Rows, clock, known, typical
 from cellsleuth.errors import InputError
 from cellsleuth.readers.tables.times import DAY_S
@@ -136,6 +138,15 @@ def link_factors(analysis: Analysis, drop: DropNumber = None) -> Answer:
     steady = ", ".join(f"{f.title} {f.during:g}" for f in present if not f.worse)
     text = changed_factors(factors) + (f" During the drop: {steady}." if steady else "")
     return subject.answer(text, {f.name: {"during": f.during, "good": f.good} for f in present})
+
+
+def account_loss(analysis: Analysis, drop: DropNumber = None) -> Answer:
+    """The Mbps that a drop lost to carriers, the share of resources, MCS, rank and BLER."""
+    subject = analysis.subject(drop)
+    loss = account(subject.chain.scenario, subject.chain.drop)
+    totals = {"good_mbps": loss.good_mbps, "lost_mbps": loss.lost_mbps}
+    data = {name: or_null(round(mbps, 3)) for name, mbps in totals.items()}
+    return subject.answer(lost_mbps(loss), data | {"loss": loss_record(loss)})
 
 
 def rows_at(log: Log, time: str) -> Rows:

@@ -27,6 +27,7 @@ _GENERAL: tuple[Callable[..., Answer], ...] = (
     lookups.cell_info,
     lookups.list_neighbors,
     lookups.link_factors,
+    lookups.account_loss,
 )
 
 

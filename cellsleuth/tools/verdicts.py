@@ -10,7 +10,7 @@ from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.cause import Cause
 from cellsleuth.causes.measurement import Pci
 from cellsleuth.diagnosis.chain import Check, build_chain
-from cellsleuth.diagnosis.explain import confidence, sentence
+from cellsleuth.diagnosis.explain import confidence, lost_mbps, sentence
 from cellsleuth.diagnosis.record import (
     DROP_DETAILS,
     LOG_DETAILS,
@@ -198,6 +198,7 @@ def _reasons(subject: Subject) -> list[str]:
     lines = [sentence(c.finding) for c in verdict.checks if c.cause.name == verdict.cause]
     if lines and verdict.belief:
         lines.append(confidence(verdict.belief, verdict.checks))
+    lines = [lost_mbps(verdict.loss), *lines] if verdict.loss else lines
     for heading, status in (("Also holds", "holds"), ("Not checked, for lack of data", "unknown")):
         others = [c.cause for c in verdict.checks if c.status == status]
         titles = ", ".join(cause.title for cause in others if cause.name != verdict.cause)

@@ -8,6 +8,8 @@ import cellsleuth
 from cellsleuth.eval.dataset import read_dataset
 from tests.support.questions import verdict
 
+STATED_LIMITS = "cells may reach 1 km, speed limit 40 km/h, at least 160 PRBs"
+
 
 @pytest.fixture(scope="module")
 def reworded(development_data):
@@ -37,9 +39,8 @@ def test_questions_rewritten_as_sparse_logs_keep_their_cause(telelogs, tmp_path)
     kept = 0
     for item in telelogs:
         log, cells = as_sparse_log(item.question, tmp_path)
-        drops = cellsleuth.diagnose(
-            cellsleuth.load(log, cells=cells, threshold_mbps=600), mode="rules"
-        ).drops
+        scenario = cellsleuth.load(log, cells=cells, threshold_mbps=600)
+        drops = cellsleuth.diagnose(scenario, mode="rules", intent=STATED_LIMITS).drops
         kept += [drop.label for drop in drops] == [item.answer]
     assert kept >= 0.98 * len(telelogs), kept
 

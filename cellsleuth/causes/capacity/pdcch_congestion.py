@@ -5,6 +5,7 @@ from math import isnan
 from cellsleuth.causes.cause import Cause, Fix, Found, Link, Picture
 from cellsleuth.causes.evidence.handovers import serving_settings
 from cellsleuth.causes.limits import Limit, Limits
+from cellsleuth.causes.links import phones_share
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import typical
@@ -42,7 +43,7 @@ CAUSE = Cause(
     check=cce_check,
     needs=("cce_failure",),
     limits=(MAX_CCE_FAILURE,),
-    path=(Link("fewer grants"),),
+    path=(Link("fewer grants", carries=phones_share),),
     fix=more_pdcch,
     option="The PDCCH is congested.",
     phrases=r"pdcch|\bcce\b|control channel",

@@ -2,11 +2,15 @@
 
 from math import isnan
 
-from cellsleuth.causes.cause import Cause, Link, Picture, advice
+from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
 from cellsleuth.causes.evidence.contrast import FADE_DB
-from cellsleuth.causes.evidence.signal import WEAK_RSRP_DBM, rsrp_and_limit
+from cellsleuth.causes.evidence.signal import (
+    WEAK_RSRP_DBM,
+    interference_outweighs_fade,
+    rsrp_and_limit,
+)
 from cellsleuth.causes.limits import Limits
-from cellsleuth.causes.links import LOW_SINR, LOWER_MCS
+from cellsleuth.causes.links import LOWER_MCS
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.scenario import Scenario
@@ -28,6 +32,11 @@ def coverage_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     )
 
 
+def stronger_interference(found: Found) -> str | None:
+    outweighed = interference_outweighs_fade(found.scenario, found.drop)
+    return "SINR fell far more than the signal did" if outweighed else None
+
+
 CAUSE = Cause(
     code="C9",
     name="weak_coverage",
@@ -36,7 +45,7 @@ CAUSE = Cause(
     check=coverage_check,
     needs=("rsrp_dbm",),
     limits=(WEAK_RSRP_DBM, FADE_DB),
-    path=(Link("low RSRP"), LOW_SINR, LOWER_MCS),
+    path=(Link("low RSRP"), Link("low SINR", stronger_interference), LOWER_MCS),
     fix=advice(
         "Add coverage {where}: inspect the power, tilt and azimuth of {serving}, or add a cell."
     ),

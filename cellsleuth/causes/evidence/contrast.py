@@ -5,9 +5,10 @@ from math import isnan
 
 import numpy as np
 
+from cellsleuth.causes.evidence.efficiency import Leg
 from cellsleuth.causes.limits import Limit
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import Floats, Rows, average, known, typical
+from cellsleuth.drive.log import Floats, Rows, any_known, average, known, typical
 from cellsleuth.drive.scenario import Scenario, remembered
 
 FADE_DB = Limit("fade_db", 3)
@@ -57,16 +58,23 @@ def factors(scenario: Scenario, drop: Drop) -> tuple[Factor, ...]:
 def factor(scenario: Scenario, drop: Drop, name: str) -> Factor:
     if name not in scenario.recorded:
         return Factor(name, _FACTORS[name], np.nan, np.nan)
-    values: Floats = getattr(scenario.log, name)
+    values: Floats = getattr(carrying_leg(scenario, drop), name, getattr(scenario.log, name))
     during, good = known(values[drop.rows]), known(values[nearby_good(scenario, drop)])
     return Factor(name, _FACTORS[name], round(average(during), 1), round(average(good), 1))
 
 
-def link_held(scenario: Scenario, drop: Drop) -> bool:
-    """Whether MCS, rank and BLER are as on good samples, so that no radio cause is at work."""
-    if factor(scenario, drop, "mcs").worse is not False:
-        return False
-    return not any(factor(scenario, drop, name).worse for name in ("rank", "bler_percent"))
+@remembered
+def carrying_leg(scenario: Scenario, drop: Drop) -> Leg:
+    """The LTE anchor where it carries more than NR, and otherwise the serving cell."""
+    log, nearby = scenario.log, nearby_good(scenario, drop)
+    mbps = {4: 0.0, 5: 0.0}
+    for carrier in log.component_carriers:
+        for rows in (drop.rows, nearby):
+            mbps[carrier.generation] += float(np.nansum(carrier.mbps[rows])) / max(rows.size, 1)
+    for carrier in log.component_carriers:
+        if (carrier.generation, carrier.index) == (4, 0) and mbps[4] > mbps[5]:
+            return carrier if any_known(carrier.rsrp_dbm[drop.rows]) else log
+    return log
 
 
 def signal_held(scenario: Scenario, drop: Drop) -> bool:
@@ -89,8 +97,8 @@ def nearby_good(scenario: Scenario, drop: Drop) -> Rows:
 
 @remembered
 def levels(scenario: Scenario, drop: Drop, name: str) -> tuple[float, float]:
-    """The median during the drop, and on the good samples nearby."""
-    values: Floats = getattr(scenario.log, name)
+    """On the leg that carries the data: the median in the drop, and on good samples nearby."""
+    values: Floats = getattr(carrying_leg(scenario, drop), name)
     during, good = typical(values[drop.rows]), typical(values[nearby_good(scenario, drop)])
     return round(during, 1) + 0.0, round(good, 1) + 0.0
 

@@ -33,13 +33,25 @@ def handovers_in(scenario: Scenario, drop: Drop) -> int:
 
 
 def is_handover_dip(scenario: Scenario, drop: Drop) -> bool:
-    """Two cells are about equal at every handover, so a dip this brief says nothing of them."""
+    """Two cells are about equal at every handover, so a dip this brief says nothing of them.
+
+    The low samples of a question are all that it asks about, however few they are.
+    """
+    if scenario.question:
+        return False
     low_s = scenario.log.time_s[drop.rows]
     return drop.seconds <= _BRIEF_S and bool(near(low_s, scenario.mobility_s, 1, HANDOVER_S).all())
 
 
 def silent(scenario: Scenario, drop: Drop) -> Flags:
     return scenario.log.throughput_mbps[drop.rows] < SILENT_SHARE * scenario.threshold_mbps
+
+
+def stalled_since(scenario: Scenario, drop: Drop, at_event: Flags) -> Flags:
+    """The low samples in each silence that begins, or goes on, at one of the marked samples."""
+    quiet = silent(scenario, drop)
+    silence = np.cumsum(~quiet | (np.diff(drop.rows, prepend=drop.rows[0]) > 1))
+    return quiet & np.isin(silence, silence[quiet & at_event])
 
 
 def share_of_drop(quantity: str, covered: Flags, limit: float, finding: str) -> Measurement:

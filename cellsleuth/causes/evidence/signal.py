@@ -1,11 +1,15 @@
-"""How strong the serving signal is."""
+"""How strong the serving signal is, and how much noise and interference come with it."""
+
+from math import nan
 
 import numpy as np
 
-from cellsleuth.causes.evidence.contrast import FADE_DB, levels
+from cellsleuth.causes.evidence.contrast import FADE_DB, carrying_leg, levels
+from cellsleuth.causes.evidence.efficiency import Leg
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.log import known
+from cellsleuth.drive.scenario import Scenario, remembered
 
 WEAK_RSRP_DBM = Limit(
     "weak_rsrp_dbm", -100, (-80, -125), Phrasing({"dbm": 1}, "weak|rsrp|coverage")
@@ -13,12 +17,40 @@ WEAK_RSRP_DBM = Limit(
 AMPLE_SINR_DB = 12
 """Above this, a fall in SINR leaves enough for a high MCS."""
 
+# A signal this far under the limit is weak, however weak the good samples were.
+_FAR_UNDER_DB = 12
+_QUIET_PERCENTILE = 10
+
+
+def rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[float, float]:
+    """Unless it is stated, the limit is lower where throughput is good at a weak signal."""
+    value, good = levels(scenario, drop, "rsrp_dbm")
+    limit = limits[WEAK_RSRP_DBM]
+    if good - limits[FADE_DB] < limit and not limits.is_stated(WEAK_RSRP_DBM):
+        limit = max(good - limits[FADE_DB], limit - _FAR_UNDER_DB)
+    return value, round(limit, 1)
+
 
 def is_weak(scenario: Scenario, drop: Drop, limits: Limits) -> bool:
     value, limit = rsrp_and_limit(scenario, drop, limits)
     return value < limit
 
 
-def rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[float, float]:
-    value, good = levels(scenario, drop, "rsrp_dbm")
-    return value, round(float(np.fmin(limits[WEAK_RSRP_DBM], good - limits[FADE_DB])), 1)
+def interference_outweighs_fade(scenario: Scenario, drop: Drop) -> bool:
+    """Whether SINR lost more to a rise in interference than to the fall in RSRP."""
+    rsrp, sinr = (levels(scenario, drop, name) for name in ("rsrp_dbm", "sinr_db"))
+    fade_db, sinr_fall_db = rsrp[1] - rsrp[0], sinr[1] - sinr[0]
+    return sinr_fall_db - fade_db > max(fade_db, 6)
+
+
+def noise_rise_db(scenario: Scenario, drop: Drop) -> float:
+    """How far noise and interference, which are RSRP less SINR, stand above the log's quietest."""
+    rsrp, sinr = (levels(scenario, drop, name)[0] for name in ("rsrp_dbm", "sinr_db"))
+    leg = carrying_leg(scenario, drop)
+    return rsrp - sinr - _quietest_dbm(scenario, leg)
+
+
+@remembered
+def _quietest_dbm(scenario: Scenario, leg: Leg) -> float:
+    floors = known(leg.rsrp_dbm - leg.sinr_db)
+    return float(np.percentile(floors, _QUIET_PERCENTILE)) if floors.size else nan

@@ -74,7 +74,7 @@ def neighbor_gain(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
 def brief_stay(found: Found) -> str | None:
     rows = heard_on_cell(found.scenario, found.drop).rows
     brief = rows.size < 2 or found.scenario.log.duration_s[rows].sum() < HANDOVER_S
-    return AT_HANDOVER if brief else None
+    return AT_HANDOVER if brief and not found.scenario.question else None
 
 
 CAUSE = Cause(

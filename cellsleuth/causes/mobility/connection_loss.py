@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from cellsleuth.causes.cause import Cause, Link, Picture, advice
-from cellsleuth.causes.evidence.handovers import share_of_drop, silent
+from cellsleuth.causes.cause import Cause, Picture, advice
+from cellsleuth.causes.evidence.handovers import share_of_drop, silent, stalled_since
 from cellsleuth.causes.limits import Limits
+from cellsleuth.causes.links import INTERRUPTIONS
 from cellsleuth.causes.measurement import Result, Unknown
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import clock, near
+from cellsleuth.drive.log import average, clock, near
 from cellsleuth.drive.scenario import Scenario
 
 # A radio link fails for a while before the failure is declared, and takes a while to rebuild.
-_LOSS_BEFORE_S, _LOSS_AFTER_S = 5, 10
+_LOSS_BEFORE_S, _LOSS_AFTER_S = 2, 5
 _LOSS_SHARE = 0.5
 
 
@@ -24,11 +25,14 @@ def connection_events(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     if scenario.events is None and not lost.any():
         return Unknown("signalling events")
     events = scenario.events_between(low_s[0] - _LOSS_AFTER_S, low_s[-1] + _LOSS_BEFORE_S)
-    losses = [event for event in events if event.kind == "loss"]
+    # A failed secondary cell group leaves the phone on LTE. It is a loss only if the data stops.
+    stopped = average(silent(scenario, drop)) >= _LOSS_SHARE
+    losses = [e for e in events if e.kind == "loss" and (stopped or "scg" not in e.name.casefold())]
     finding = "the phone has no service" if lost.any() else "no connection is lost"
     if losses:
         losses_s = np.array([event.time_s for event in losses])
-        lost |= near(low_s, losses_s, _LOSS_BEFORE_S, _LOSS_AFTER_S) | silent(scenario, drop)
+        at_loss = near(low_s, losses_s, _LOSS_BEFORE_S, _LOSS_AFTER_S)
+        lost |= at_loss | stalled_since(scenario, drop, at_loss)
         failures = sum(event.kind == "access_failure" for event in events)
         finding = f'"{losses[0].name}" is signalled at {clock(losses[0].time_s):%H:%M:%S}'
         finding += f", with {failures} failed random accesses" if failures else ""
@@ -41,7 +45,7 @@ CAUSE = Cause(
     title="a lost connection",
     rank=50,
     check=connection_events,
-    path=(Link("interruptions"),),
+    path=(INTERRUPTIONS,),
     fix=advice(
         "Inspect the coverage and neighbour relations of {serving} and of any LTE anchor {where}."
     ),

@@ -1,23 +1,24 @@
 """C19, a handover interruption: data waits while the phone or its LTE anchor changes cell."""
 
-from cellsleuth.causes.cause import Cause, Link, Picture, advice
-from cellsleuth.causes.evidence.handovers import HANDOVER_S, share_of_drop, silent
-from cellsleuth.causes.evidence.neighbors import LASTING_SHARE
+from cellsleuth.causes.cause import Cause, Picture, advice
+from cellsleuth.causes.evidence.handovers import HANDOVER_S, share_of_drop, stalled_since
 from cellsleuth.causes.limits import Limits
+from cellsleuth.causes.links import INTERRUPTIONS
 from cellsleuth.causes.measurement import Result
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import clock, differences, known, near
 from cellsleuth.drive.scenario import Scenario
 
-# A flow that a handover stops altogether may take this long to start again.
-_STALL_S = 4
+# The phone is at the edge of its cell before a handover, and TCP has to ramp up after it.
+_BEFORE_S, _AFTER_S = 2, 4
+_COVERED_SHARE = 0.7
 
 
 def handover_timeline(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     """The share of the drop that lies at a handover, of the serving cell or of its LTE anchor."""
     log = scenario.log
     low_s = log.time_s[drop.rows]
-    before_s, after_s = max(1, log.step_s), max(HANDOVER_S, log.step_s)
+    before_s, after_s = max(_BEFORE_S, log.step_s), max(_AFTER_S, log.step_s)
     first, last = scenario.mobility_s.searchsorted(
         (low_s[0] - after_s, low_s[-1] + before_s + 1e-3)
     )
@@ -29,8 +30,8 @@ def handover_timeline(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
         who = "the LTE anchor" if anchor else "the phone"
         finding = f"{who} hands over at {clock(times_s[0]):%H:%M:%S}"
     covered = near(low_s, times_s, before_s, after_s)
-    covered |= silent(scenario, drop) & near(low_s, times_s, 0, _STALL_S)
-    return share_of_drop("handover_share", covered, limits[LASTING_SHARE], finding)
+    covered |= stalled_since(scenario, drop, near(low_s, times_s, 1, HANDOVER_S))
+    return share_of_drop("handover_share", covered, _COVERED_SHARE, finding)
 
 
 CAUSE = Cause(
@@ -40,7 +41,7 @@ CAUSE = Cause(
     rank=170,
     check=handover_timeline,
     needs=("serving",),
-    path=(Link("interruptions"),),
+    path=(INTERRUPTIONS,),
     fix=advice("Check random access and data forwarding for the handover {where}, on {serving}."),
     option="A handover interruption.",
     phrases=r"hand.?over.interruption|anchor (hand.?over|change)",

@@ -11,6 +11,7 @@ from cellsleuth.causes.evidence.handovers import (
     usual_a3_margin,
 )
 from cellsleuth.causes.limits import Limits
+from cellsleuth.causes.links import INTERRUPTIONS
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.scenario import Scenario
@@ -51,7 +52,7 @@ CAUSE = Cause(
     check=early_handover_check,
     needs=("pci", "settings"),
     limits=(MIN_A3_MARGIN_DB,),
-    path=(Link("frequent handovers", no_ping_pong), Link("interruptions")),
+    path=(Link("frequent handovers", no_ping_pong), INTERRUPTIONS),
     fix=usual_a3_margin,
     option="The intra-frequency handover threshold is too low.",
     phrases=rf"{A3_PHRASE}(?!.*\bhigh)",

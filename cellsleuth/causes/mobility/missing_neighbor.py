@@ -6,7 +6,7 @@ from cellsleuth.causes.cause import Cause, Fix, Found, Link, Picture
 from cellsleuth.causes.evidence.handovers import serving_settings
 from cellsleuth.causes.evidence.neighbors import NEIGHBOR_DATA, STRONGER_DB, leads_db
 from cellsleuth.causes.limits import Limits
-from cellsleuth.causes.links import LOW_SINR
+from cellsleuth.causes.links import LOW_SINR, LOWER_MCS
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.scenario import Scenario
@@ -53,7 +53,7 @@ CAUSE = Cause(
         Link("phone stuck on the weaker cell"),
         Link("co-channel interference"),
         LOW_SINR,
-        Link("lower MCS and rank"),
+        LOWER_MCS,
     ),
     fix=add_neighbor,
     option="A missing neighbour relation.",

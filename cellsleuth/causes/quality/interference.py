@@ -6,10 +6,11 @@ import numpy as np
 
 from cellsleuth.causes.cause import Cause, Fix, Found, Link, Picture
 from cellsleuth.causes.evidence.contrast import FADE_DB, levels
+from cellsleuth.causes.evidence.link import FELL, MOST, POOR_INDEX, LinkQuality, link_quality
 from cellsleuth.causes.evidence.neighbors import MOD30_GAP_DB
-from cellsleuth.causes.evidence.signal import AMPLE_SINR_DB, rsrp_and_limit
+from cellsleuth.causes.evidence.signal import AMPLE_SINR_DB, is_weak, noise_rise_db
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
-from cellsleuth.causes.links import LOWER_MCS, weak_signal
+from cellsleuth.causes.links import link_share, unchanged_link
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import known
@@ -17,26 +18,73 @@ from cellsleuth.drive.scenario import Scenario
 
 LOW_SINR_DB = Limit("low_sinr_db", 0, (20, -10), Phrasing({"db": 1}, "sinr"))
 
+_NOISE_DOUBLED_DB = 3
+# A fully loaded cell that is alone gives -10.8 dB. Under this, others add more than half as much.
+_CROWDED_RSRQ_DB = -13
+
 
 def sinr_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
-    """Median SINR during the drop. Under the limit at adequate RSRP, it means interference."""
-    value, good = levels(scenario, drop, "sinr_db")
-    rsrp, _ = rsrp_and_limit(scenario, drop, limits)
-    if isnan(value + rsrp):
-        return Unknown("the serving SINR and RSRP during the drop")
-    limit = round(
-        float(np.fmax(limits[LOW_SINR_DB], min(good - limits[FADE_DB], AMPLE_SINR_DB))), 1
-    )
+    """Median SINR during the drop or, in a log without it, the mean MCS or CQI. Under the limit,
+    and lower than the RSRP explains, it means interference."""
+    rsrp, _ = levels(scenario, drop, "rsrp_dbm")
+    sinr, good = levels(scenario, drop, "sinr_db")
+    link = link_quality(scenario, drop)
+    if isnan(rsrp) or (isnan(sinr) and isnan(link.during)):
+        return Unknown("the serving RSRP, with SINR, MCS or CQI, during the drop")
+    measured = None if isnan(sinr) else _low_sinr(sinr, good, rsrp, limits)
+    if isnan(link.during) or (measured and measured.crossed):
+        assert measured
+        return measured
+    by_index = _low_index(link, rsrp)
+    # Reference signals can be clean while the data channel is not, which only the MCS shows.
+    return by_index if by_index.crossed or not measured else measured
+
+
+def _low_sinr(value: float, good: float, rsrp: float, limits: Limits) -> Measurement:
+    limit = limits[LOW_SINR_DB]
+    if not limits.is_stated(LOW_SINR_DB):
+        limit = round(float(np.fmax(limit, min(good - limits[FADE_DB], AMPLE_SINR_DB))), 1)
     against = "" if isnan(good) else f", against {good:g} on good samples"
+    finding = f"SINR is {value:g} dB at {rsrp:g} dBm{against} (limit {limit:g})"
+    details = {"rsrp_dbm": rsrp}
     return Measurement(
-        "sinr_db",
-        value,
-        limit,
-        crossed=value < limit,
-        finding=f"SINR is {value:g} dB at {rsrp:g} dBm{against} (limit {limit:g})",
-        shortfall=(value - limit) / 2,
-        details={"rsrp_dbm": rsrp},
+        "sinr_db", value, limit, value < limit, finding, (value - limit) / 2, details
     )
+
+
+def _low_index(link: LinkQuality, rsrp: float) -> Measurement:
+    """Low in itself, or so far under the good samples' that the link carries most of the loss."""
+    against = "" if isnan(link.good) else f", against {link.good:.3g} on good samples"
+    finding = f"{link.measure.upper()} is {link.during:.3g} at {rsrp:g} dBm{against}"
+    if link.is_poor or not link.share >= MOST:
+        quantity, value, limit = link.measure, round(link.during, 1), float(POOR_INDEX)
+        finding, shortfall = f"{finding} (limit {limit:g})", (value - limit) / 2
+    else:
+        quantity, value, limit = "link_share", round(link.kept, 2), FELL
+        finding += (
+            f", and MCS, rank and BLER give {value:.0%} of their good rate (limit {limit:.0%})"
+        )
+        shortfall = (value - limit) / 0.2
+    return Measurement(
+        quantity, value, limit, value < limit, finding, shortfall, {"rsrp_dbm": rsrp}
+    )
+
+
+def only_noise(found: Found) -> str | None:
+    """A weak signal gives a low SINR by itself. Interference then has to show above the noise."""
+    scenario, drop = found.scenario, found.drop
+    if not is_weak(scenario, drop, found.limits):
+        return None
+    raised = noise_rise_db(scenario, drop) >= _NOISE_DOUBLED_DB
+    crowded = levels(scenario, drop, "rsrq_db")[0] < _CROWDED_RSRQ_DB
+    return None if raised or crowded else "the weak signal explains that"
+
+
+def small_loss(found: Found) -> str | None:
+    link = link_quality(found.scenario, found.drop)
+    if link.is_the_limit or isnan(link.kept):
+        return None
+    return f"{link.measure.upper()} is still {link.during:.3g}, which explains little of the loss"
 
 
 def find_interferer(found: Found) -> Fix:
@@ -60,9 +108,12 @@ CAUSE = Cause(
     title="interference",
     rank=180,
     check=sinr_check,
-    needs=("sinr_db", "rsrp_dbm"),
+    needs=("rsrp_dbm",),
     limits=(LOW_SINR_DB,),
-    path=(Link("low SINR", weak_signal), LOWER_MCS),
+    path=(
+        Link("low SINR", only_noise),
+        Link("lower MCS and rank", unchanged_link, small_loss, carries=link_share),
+    ),
     fix=find_interferer,
     option="External interference.",
     phrases=r"^(\W*(external|outside|unknown|strong|severe|co-?channel|radio) )*interference\W*$"

@@ -5,7 +5,7 @@ from cellsleuth.causes.evidence.antenna import tilt_down
 from cellsleuth.causes.evidence.heard import heard_in
 from cellsleuth.causes.evidence.neighbors import LASTING_SHARE, NEIGHBOR_DATA, NO_SIGNAL, closeness
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
-from cellsleuth.causes.links import LOW_SINR, LOWER_MCS, handover_dip, weak_signal
+from cellsleuth.causes.links import LOW_SINR, LOWER_MCS, handover_dip, noise_limited
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import Flags
@@ -40,7 +40,7 @@ CAUSE = Cause(
     check=overlap_check,
     needs=(*NEIGHBOR_DATA, "cells"),
     limits=(OVERLAP_GAP_DB, LASTING_SHARE),
-    path=(Link("co-channel interference", weak_signal, handover_dip), LOW_SINR, LOWER_MCS),
+    path=(Link("co-channel interference", noise_limited, handover_dip), LOW_SINR, LOWER_MCS),
     fix=tilt_down,
     option="Overlapping coverage from a co-channel cell on another site.",
     phrases=r"overlap\w*.coverage|coverage overlap|non.?co.?located",

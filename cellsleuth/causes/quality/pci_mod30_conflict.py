@@ -10,7 +10,7 @@ from cellsleuth.causes.evidence.neighbors import (
     same_residue,
 )
 from cellsleuth.causes.limits import Limits
-from cellsleuth.causes.links import LOWER_MCS, handover_dip, weak_signal
+from cellsleuth.causes.links import LOWER_MCS, handover_dip, noise_limited
 from cellsleuth.causes.measurement import Result
 from cellsleuth.drive.drops import Drop, place
 from cellsleuth.drive.log import known, typical
@@ -62,7 +62,7 @@ CAUSE = Cause(
     needs=NEIGHBOR_DATA,
     limits=(MOD30_GAP_DB, LASTING_SHARE),
     path=(
-        Link("colliding reference signals", weak_signal, handover_dip),
+        Link("colliding reference signals", noise_limited, handover_dip),
         Link("poor channel estimates"),
         LOWER_MCS,
     ),

@@ -51,7 +51,9 @@ def answer(job: Job) -> StoredAnswer:
         "cause": verdict.cause,
         "first_cause": verdict.first_cause,
         "decided_by": verdict.decided_by,
-        "confidence": verdict.belief and round(verdict.belief.confidence, 4),
+        "confidence": verdict.belief
+        and verdict.belief.confidence
+        and round(verdict.belief.confidence, 4),
         "seconds": round(perf_counter() - start, 4),
         "explanation": "" if row.mode == "plain" else verdict.explanation,
     }

@@ -26,6 +26,7 @@ class Detail {
       el("p", { class: "muted" },
         `${clock(drop.start_s)} to ${clock(drop.end_s)}, low for ${duration(drop.seconds)} at ${figure(drop.mean_mbps)} Mbps. `,
         `Serving: ${drop.cell}${where}. Decided by ${drop.decided_by}. ${drop.confidence}`),
+      drop.account && el("p", {}, drop.account),
       el("p", {}, drop.evidence),
       drop.fix && el("p", { class: "fix" }, el("strong", {}, "Fix. "), drop.fix.action),
       picture,

@@ -1,0 +1,71 @@
+"""The radio link that carries the data: how it stands in a drop, against the good samples."""
+
+from dataclasses import dataclass
+from math import isnan, log, nan, prod
+
+import numpy as np
+
+from cellsleuth.causes.evidence.account import account
+from cellsleuth.causes.evidence.contrast import carrying_leg, factor, nearby_good
+from cellsleuth.causes.evidence.efficiency import link_ratios, medians
+from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.log import Carrier
+from cellsleuth.drive.scenario import Scenario, remembered
+
+FELL = 0.85
+"""A link that keeps more of its efficiency than this has only scattered."""
+POOR_INDEX = 9
+"""An MCS or CQI under this gives less than a third of what a clean channel carries."""
+MOST = 0.5
+SATURATED_PRB = 20
+"""A 5 MHz carrier has 25 PRBs. A flow that never gets this many is not asking for more."""
+
+# Rank is often not logged, and falls with MCS, so a small recorded share already shows the link.
+_LEAST_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class LinkQuality:
+    """NaN where neither MCS nor CQI is logged, or there is no good sample to compare with."""
+
+    measure: str
+    """Which of "mcs" and "cqi" the next two are."""
+    during: float
+    good: float
+    kept: float
+    """MCS efficiency x rank x (1 - BLER), as a multiple of the good samples'."""
+    share: float
+    """How much of the fall in throughput that accounts for."""
+    has_room: bool = False
+    """Whether the flow needs so few PRBs that a worse link would only be given more."""
+
+    @property
+    def is_poor(self) -> bool:
+        return self.during < POOR_INDEX
+
+    @property
+    def held(self) -> bool:
+        """Whether the link is known not to carry the loss."""
+        matters = self.is_poor or not (self.share < _LEAST_SHARE or self.has_room)
+        return self.kept > FELL or not matters
+
+    @property
+    def is_the_limit(self) -> bool:
+        """Whether the link alone, at an adequate signal, is bad enough to explain the drop."""
+        return not self.held and (self.is_poor or self.share >= MOST)
+
+
+@remembered
+def link_quality(scenario: Scenario, drop: Drop) -> LinkQuality:
+    leg, good = carrying_leg(scenario, drop), nearby_good(scenario, drop)
+    mbps = leg.mbps if isinstance(leg, Carrier) else scenario.log.throughput_mbps
+    for measure in ("mcs", "cqi"):
+        during, usual = medians(leg, measure, mbps, drop.rows, good)
+        if not isnan(during):
+            ratios = link_ratios(leg, mbps, drop.rows, good)
+            kept = max(prod(ratios.values()), 1e-3) if "mcs" in ratios else nan
+            fall = np.fmax(drop.mean_mbps / account(scenario, drop).good_mbps, 1e-3)
+            prbs = factor(scenario, drop, "prb")
+            has_room = max(prbs.during, prbs.good) < SATURATED_PRB
+            return LinkQuality(measure, during, usual, kept, log(kept) / log(fall), has_room)
+    return LinkQuality("mcs", nan, nan, nan, nan)
