@@ -101,6 +101,20 @@ def test_a_chat_resumes_at_its_drop_with_every_turn(cli, monkeypatch):
     assert shown.startswith("Drop 2")
 
 
+def test_a_chat_under_the_old_default_target_resumes_at_the_same_time(cli, monkeypatch):
+    def replies(typed):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed)))
+        chat = "chat", "slow.csv", "--chats", "slow-chats.sqlite", "--resume", "--mode", "rules"
+        return [json.loads(line)["reply"] for line in cli(*chat, "--json")[1].splitlines()]
+
+    # The second of two drops began at 09:30:28. Under today's target it lies within the first.
+    assert replies(b"/show_drop\n")[0].startswith("Drop 1: 09:30:14, 46 s")
+    (history,) = replies(b"/history\n")
+    asked = [line for line in history.splitlines() if line.startswith("> ")]
+    assert asked == ["> /diagnose", "> /sinr_check drop=2", "> /show_drop"]
+    assert "2 drops below 30 Mbps" in history
+
+
 def test_a_finished_row_is_reported_and_not_answered_again(cli):
     code, output, _ = cli(*EVAL, "--mode", "rules", "--limit", 2)
     assert code == 0

@@ -1,5 +1,5 @@
 #!/bin/sh
-# How stored/ was written: in that folder, by commit e240e3a, from simulated drives alone.
+# How stored/ was written: in that folder, by commit e240e3a, from made-up drives alone.
 # The files stand for what users have kept, so a later release never writes them again.
 set -eu
 cellsleuth() { python -m cellsleuth "$@"; }
@@ -14,6 +14,9 @@ rm intent-steps.svg
 
 printf '%s\n' "/diagnose" "show drop 2" "/cell_info" |
     cellsleuth chat drive.csv --cells drive-cells.csv --threshold 600 --chats chats.sqlite --resume
+# slow.csv was typed by hand. Its default target was 30 Mbps, and its blanks were no drop.
+printf '%s\n' "/diagnose" "/sinr_check drop=2" |
+    cellsleuth chat slow.csv --mode rules --chats slow-chats.sqlite --resume
 
 cellsleuth eval questions.jsonl --mode rules agent --limit 2 --out run
 cellsleuth eval questions.jsonl --row plain:base --max-tokens 4 --limit 1 --out run

@@ -1,6 +1,5 @@
 """A chat about one scenario, turn by turn."""
 
-import hashlib
 from collections.abc import Callable
 from typing import Any
 
@@ -10,9 +9,12 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langsmith import tracing_context
 
 from cellsleuth.agent.models import Model
+from cellsleuth.drive.drops import find_drops
+from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.graphs.chat.graph import MAX_MODEL_TURNS, Context, builder, opening
 from cellsleuth.graphs.chat.memory import Memory, Turn
+from cellsleuth.graphs.chat.threads import refocused, thread_ids
 from cellsleuth.tools.analysis import Analysis
 
 MAX_QUESTION_CHARACTERS = 2000
@@ -28,7 +30,7 @@ class Conversation:
     ) -> None:
         self.analysis, self.model, self.store, self.memory = analysis, model, store, Memory()
         self._graph = _GRAPH.copy({"checkpointer": store}) if store else _GRAPH
-        self._thread = _fingerprint(analysis) if store else ""
+        self._thread = _thread(analysis.scenario, store) if store else ""
         self._config = RunnableConfig(
             configurable={"thread_id": self._thread}, recursion_limit=2 * MAX_MODEL_TURNS + 5
         )
@@ -49,7 +51,8 @@ class Conversation:
 
     def resume(self) -> None:
         """Takes up the stored chat about this scenario where it stopped."""
-        self.memory = Memory(**self._graph.get_state(self._config).values.get("memory", {}))
+        stored = Memory(**self._graph.get_state(self._config).values.get("memory", {}))
+        self.memory = refocused(stored, find_drops(self.analysis.scenario))
 
     def history(self) -> list[Turn]:
         """Every stored turn about this scenario, oldest first."""
@@ -62,10 +65,6 @@ class Conversation:
             self.store.delete_thread(self._thread)
 
 
-def _fingerprint(analysis: Analysis) -> str:
-    """Of what the drops' numbers depend on, so that a chat follows a file that is moved."""
-    log = analysis.scenario.log
-    digest = hashlib.sha256(f"{analysis.scenario.threshold_mbps:g}".encode())
-    for values in (log.time_s, log.throughput_mbps.round(3)):
-        digest.update(values.astype("<f8").tobytes())
-    return digest.hexdigest()[:32]
+def _thread(scenario: Scenario, store: BaseCheckpointSaver[Any]) -> str:
+    ids = thread_ids(scenario)
+    return next((id_ for id_ in ids if store.get({"configurable": {"thread_id": id_}})), ids[0])
