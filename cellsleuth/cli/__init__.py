@@ -49,8 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     # Windows' shells leave wildcards to the program.
     arguments = parser().parse_args(with_wildcards_expanded(words) if os.name == "nt" else words)
-    # Searching every library's objects for cycles on the way out takes a sixth of a short run.
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -83,6 +82,13 @@ def with_wildcards_expanded(words: Sequence[str]) -> list[str]:
         matches = glob(pattern) if "*" in word or "?" in word else []  # noqa: PTH207
         expanded += sorted(matches) or [word]
     return expanded
+
+
+def _skip_last_collection() -> None:
+    """Searching every library's objects for cycles on the way out takes a sixth of a short run."""
+    # torch may load triton, which would list what was not collected, under our last line.
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def _reason(error: Exception) -> str:

@@ -1,13 +1,9 @@
 """cellsleuth train"""
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from cellsleuth.cli.options import (
-    natural,
-    positive,
-)
+from cellsleuth.cli.options import natural, positive
 from cellsleuth.errors import ModelError
 
 
@@ -34,8 +30,6 @@ def run(arguments: Namespace) -> None:
 
     recipe = read_recipe(arguments.config, vars(arguments))
     traces = [trace for path in arguments.traces for trace in read_traces(path)]
-    # Over several GPUs the trainer would split the positions to score, as if they were a batch.
-    os.environ["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
     try:
         from cellsleuth.finetune.training.train import train
     except ModuleNotFoundError as error:

@@ -4,8 +4,8 @@ from urllib.request import Request, urlopen
 
 import pytest
 import torch
-from peft import AutoPeftModelForCausalLM
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from peft import AutoPeftModelForCausalLM, LoraConfig, get_peft_model
+from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
 
 from cellsleuth.agent.checkpoint import open_checkpoint
 from cellsleuth.finetune.export.gguf_file import write_gguf
@@ -39,6 +39,17 @@ def test_the_embedded_engine_runs_the_merged_model(exported, monkeypatch):
 def test_export_overwrites_nothing_and_needs_an_adapter(cli, tmp_path):
     assert "exists" in cli("export", "--out", tmp_path)[2]
     assert "not an adapter" in cli("export", "base", "--out", tmp_path / "new")[2]
+
+
+def test_an_export_keeps_the_stop_tokens_of_its_base_and_none_of_its_sampling(cli, tmp_path):
+    base = tiny_model(tmp_path / "base", "qwen2", eos_token_id=2)
+    sampling = {"do_sample": True, "repetition_penalty": 1.1, "top_k": 20, "eos_token_id": [2, 0]}
+    (tmp_path / "base" / "generation_config.json").write_text(json.dumps(sampling))
+    get_peft_model(base, LoraConfig(target_modules=["q_proj"])).save_pretrained(tmp_path / "lora")
+    assert cli("export", tmp_path / "lora", "--out", tmp_path / "out")[0] == 0
+    stated = GenerationConfig.from_pretrained(tmp_path / "out" / "merged").to_diff_dict()
+    assert stated.keys() & sampling.keys() == {"eos_token_id"}
+    assert stated["eos_token_id"] == [2, 0]
 
 
 def test_llama_cpp_continues_a_qwen2_model_as_transformers_does(tmp_path):

@@ -16,6 +16,7 @@ from cellsleuth.finetune.training.attention import blocked_attention
 from cellsleuth.finetune.training.examples import NO_LOSS, as_example
 from cellsleuth.finetune.training.recipe import Recipe, read_recipe
 from cellsleuth.finetune.training.train import split
+from cellsleuth.finetune.training.trainer import OneDeviceConfig, trainable
 from tests.conftest import ROOT
 from tests.support.evaluation import http_server, limited
 from tests.support.models import tiny_model
@@ -146,6 +147,21 @@ def test_training_a_local_model_tells_the_hub_nothing(short_run):
         command = [sys.executable, "-m", "cellsleuth", *short_run]
         subprocess.run(command, env=ours | {"HF_ENDPOINT": url}, check=True)
     assert requests == []
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_a_cpu_trains_in_bfloat16_only_if_it_has_the_instructions(tmp_path, monkeypatch, native):
+    tiny_model(tmp_path, "llama")
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    model = trainable(open_checkpoint(tmp_path), Recipe(device="cpu"))
+    assert model.dtype == (torch.bfloat16 if native else torch.float32)
+
+
+def test_a_second_gpu_is_left_unused(tmp_path):
+    settings = OneDeviceConfig(str(tmp_path), use_cpu=True, per_device_train_batch_size=1)
+    # transformers counts the GPUs here, and turns to DataParallel if `n_gpu` is over 1.
+    settings._n_gpu = 4
+    assert (settings.n_gpu, settings.train_batch_size) == (1, 1)
 
 
 def test_training_that_diverges_writes_no_adapter(cli, short_run, tmp_path):

@@ -1,5 +1,6 @@
 """Writes a trained adapter in the forms that servers load."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -16,12 +17,12 @@ from cellsleuth.runs.resume import claim
 _OF_ADAPTER = "adapter_config.json", ADAPTER_WEIGHTS, CARD
 _OF_MODEL = (
     "config.json",
-    "generation_config.json",
     "tokenizer.json",
     "tokenizer_config.json",
     "model.safetensors.index.json",
     CARD,
 )
+_GENERATION = "generation_config.json"
 _README = """\
 ---
 base_model: {base}
@@ -69,10 +70,18 @@ def _write(checkpoint: Checkpoint, draft: Path) -> None:
             (folder / name).write_bytes(text.encode())
         for source in filter(Path.exists, map(checkpoint.file, names)):
             shutil.copyfile(source, folder / source.name)
+    (draft / "merged" / _GENERATION).write_bytes(_greedy_generation(checkpoint))
     with readable(checkpoint):
         _write_merged(checkpoint, draft / "merged")
     if can_write_gguf(checkpoint):
         write_gguf(checkpoint, draft / "model.gguf")
+
+
+def _greedy_generation(checkpoint: Checkpoint) -> bytes:
+    """Servers apply this file. A base model's repetition penalty changes even greedy answers."""
+    stated = checkpoint.settings("config.json") | checkpoint.settings(_GENERATION)
+    tokens = {f"{name}_token_id" for name in ("bos", "eos", "pad")}
+    return json.dumps({name: id_ for name, id_ in stated.items() if name in tokens}).encode()
 
 
 def _write_merged(checkpoint: Checkpoint, folder: Path) -> None:

@@ -33,6 +33,14 @@ _SAVE_EVERY = 25
 _VALIDATIONS = 4
 
 
+class OneDeviceConfig(SFTConfig):
+    """On several GPUs, DataParallel would split the positions to score as if they were a batch."""
+
+    @property
+    def n_gpu(self) -> int:
+        return min(1, int(super().n_gpu))
+
+
 class AnswerTrainer(SFTTrainer):
     """Scores the vocabulary only where there is loss, and computes no statistic but the loss."""
 
@@ -78,13 +86,21 @@ def on_cuda(recipe: Recipe) -> bool:
     return recipe.device != "cpu" and torch.cuda.is_available()
 
 
+def in_bfloat16(recipe: Recipe) -> bool:
+    """Only where the hardware has it. Emulated, it is many times slower than float32."""
+    if on_cuda(recipe):
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
 def trainable(origin: Checkpoint, recipe: Recipe) -> Any:
     set_seed(recipe.seed)
     # Other architectures may limit attention in ways that the blocked kind does not know.
     known = origin.settings("config.json").get("model_type") in ("llama", "qwen2")
     model: Any = AutoModelForCausalLM.from_pretrained(
         origin.base,
-        dtype=torch.bfloat16,
+        dtype=torch.bfloat16 if in_bfloat16(recipe) else torch.float32,
         attn_implementation=BLOCKED if known and not on_cuda(recipe) else None,
     )
     if origin.adapter:
@@ -108,10 +124,10 @@ def fit(
     work: Path,
 ) -> Losses:
     steps = recipe.epochs * ceil(len(examples) / recipe.batch_size)
-    settings = SFTConfig(
+    settings = OneDeviceConfig(
         output_dir=str(work),
         use_cpu=not on_cuda(recipe),
-        bf16=True,
+        bf16=in_bfloat16(recipe),
         # One trace at a time wastes nothing on padding, and long ones fit a small GPU.
         per_device_train_batch_size=1,
         per_device_eval_batch_size=1,
