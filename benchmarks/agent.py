@@ -6,6 +6,7 @@ Each repeat gets new questions, as the engine would guess a reply that it has gi
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import batched
 
 import psutil
 
@@ -32,7 +33,7 @@ BATCH = 16
 def in_turns(questions: Sequence[str], job: Callable[[Sequence[str]], object]) -> Job:
     """A job that takes another share of the questions at each repeat."""
     size = len(questions) // (REPEATS + 1)
-    shares = (questions[start : start + size] for start in range(0, len(questions), size))
+    shares = batched(questions, size, strict=False)
     return lambda: job(next(shares))
 
 

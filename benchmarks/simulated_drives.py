@@ -14,7 +14,7 @@ from cellsleuth.causes.catalogue import UNDETERMINED
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.drive.log import clock
 from cellsleuth.simulate.block import HIGHWAY, TOWN
-from cellsleuth.simulate.drives import Drive, long_drive
+from cellsleuth.simulate.drives import SimulatedDrive, long_drive
 from cellsleuth.simulate.write import drive_tables
 
 SURE = 0.9
@@ -33,7 +33,7 @@ class Outcome:
     sure: bool
 
 
-def diagnosed(drive: Drive) -> tuple[Verdict, ...]:
+def diagnosed(drive: SimulatedDrive) -> tuple[Verdict, ...]:
     """With the target that the log itself gives."""
     with TemporaryDirectory() as folder:
         paths = {}
@@ -46,7 +46,7 @@ def diagnosed(drive: Drive) -> tuple[Verdict, ...]:
     return cellsleuth.diagnose(scenario, mode="rules").drops
 
 
-def outcomes(drive: Drive) -> list[Outcome]:
+def outcomes(drive: SimulatedDrive) -> list[Outcome]:
     """Of two faults in one block, either is right."""
     verdicts, found = diagnosed(drive), []
     for block in drive.faults:
@@ -71,7 +71,7 @@ def sure(verdict: Verdict) -> bool:
 
 
 def main(arguments: Namespace) -> None:
-    def driven(seed: int, faults: int) -> Drive:
+    def driven(seed: int, faults: int) -> SimulatedDrive:
         region = HIGHWAY if arguments.highway else TOWN
         return long_drive(seed, arguments.minutes, faults, CELLS, region, arguments.dirty)
 

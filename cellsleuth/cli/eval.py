@@ -23,8 +23,8 @@ from cellsleuth.cli.options import (
 from cellsleuth.errors import InputError
 
 if TYPE_CHECKING:
-    from cellsleuth.eval.answers.answer import Job
-    from cellsleuth.eval.answers.rows import Pair, Settings
+    from cellsleuth.eval.answers.answer import AnswerJob
+    from cellsleuth.eval.answers.rows import Pair, RowOptions
 
 MAX_SAMPLES = 256
 
@@ -72,7 +72,7 @@ def _row(text: str) -> tuple[str, str | None, str | None]:
 
 
 def run(arguments: Namespace) -> None:
-    from cellsleuth.eval.answers.answer import Job, answer
+    from cellsleuth.eval.answers.answer import AnswerJob, answer
     from cellsleuth.eval.answers.folder import open_folder
     from cellsleuth.eval.answers.rows import plan_rows
     from cellsleuth.eval.dataset import read_dataset
@@ -89,7 +89,7 @@ def run(arguments: Namespace) -> None:
     if arguments.scheduler is not None:
         spread = partial(on_cluster, answer, scheduler=arguments.scheduler)
     jobs = {
-        (row.name, item.id, sample): Job(row, item, sample, profile, arguments.base_url)
+        (row.name, item.id, sample): AnswerJob(row, item, sample, profile, arguments.base_url)
         for row in rows
         for item in items[: arguments.limit]
         for sample in range(1 if row.mode == "rules" else arguments.samples)
@@ -99,7 +99,9 @@ def run(arguments: Namespace) -> None:
             print(printable(note), flush=True)
         try:
             for row in rows:
-                own: dict[Hashable, Job] = {key: job for key, job in jobs.items() if job.row is row}
+                own: dict[Hashable, AnswerJob] = {
+                    key: job for key, job in jobs.items() if job.row is row
+                }
                 folder.cases.fill(own, spread, printable(row.name))
         finally:
             folder.cases.compact()
@@ -124,12 +126,12 @@ def _pairs(arguments: Namespace) -> list[Pair]:
     return [Pair(mode, model) for model in arguments.model or [None] for mode in modes] + named
 
 
-def _settings(arguments: Namespace) -> Settings:
-    from cellsleuth.eval.answers.rows import Settings
+def _settings(arguments: Namespace) -> RowOptions:
+    from cellsleuth.eval.answers.rows import RowOptions
 
     if arguments.samples > 1 and not arguments.temperature:
         raise InputError("At temperature 0 all samples are the same. Add --temperature 0.7.")
-    return Settings(
+    return RowOptions(
         arguments.base_url,
         arguments.temperature,
         arguments.max_tokens,

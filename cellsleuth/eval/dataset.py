@@ -1,5 +1,6 @@
 """Reads questions, and their answers if it has them, from a table of records."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +9,20 @@ from cellsleuth.agent.boxes import last_box
 from cellsleuth.errors import InputError
 from cellsleuth.eval.records import Record, read_records
 
+_TIMESTAMP = re.compile(r"(?<![\d./-])\d{1,4}[./-]\d\d?[./-]\d{1,4}[ T_]\d\d?[:.]\d\d[:.]\d\d")
+
 
 @dataclass(frozen=True)
 class Item:
     id: str
     question: str
     answer: str | None
+
+    @property
+    def segment(self) -> str:
+        """Questions with the same first timestamp are variants of one stretch of road."""
+        first = _TIMESTAMP.search(self.question)
+        return first[0] if first else f"question {self.id}"
 
 
 def read_dataset(path: Path | str, targets: Path | str | None = None) -> list[Item]:

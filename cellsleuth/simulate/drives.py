@@ -70,7 +70,7 @@ class FaultyBlock:
 
 
 @dataclass(frozen=True)
-class Drive:
+class SimulatedDrive:
     scenario: Scenario
     faults: tuple[FaultyBlock, ...]
     sparse: bool = False
@@ -86,7 +86,7 @@ def simulate(
 
 def long_drive(
     seed: int, minutes: int, faults: int, cells: int = 0, region: Region = TOWN, dirty: bool = False
-) -> Drive:
+) -> SimulatedDrive:
     """Each kind of fault in turn, on blocks chosen at random."""
     rng = np.random.default_rng(seed)
     plan: list[str | None] = [None] * max(round(60 * minutes / BLOCK_S), faults, 1)
@@ -102,7 +102,7 @@ def drive(
     changes: Sequence[Change] = (),
     region: Region = TOWN,
     dirty: bool = False,
-) -> Drive:
+) -> SimulatedDrive:
     """A block for each entry of the plan. The cell table is filled up to `cells` off the road.
 
     A `dirty` drive has a healthy block more at each end, in which its download starts and stops.
@@ -143,7 +143,7 @@ def drive(
         () if "settings" in left_out else tuple(antenna.settings for antenna in antennas),
         None if "events" in left_out else tuple(sorted(events)),
     )
-    return Drive(scenario, tuple(faults), sparse=dirt is not None and dirt.sparse)
+    return SimulatedDrive(scenario, tuple(faults), sparse=dirt is not None and dirt.sparse)
 
 
 def _joined(parts: Sequence[Columns]) -> Columns:

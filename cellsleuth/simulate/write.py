@@ -8,7 +8,7 @@ from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.drive.log import Floats, Log, any_known, clock
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.readers.network.antennas import DEFAULT_TILT_CODE, AntennaCodes
-from cellsleuth.simulate.drives import Drive
+from cellsleuth.simulate.drives import SimulatedDrive
 
 _OPTIONS = [f"{cause.code}: {cause.option}" for cause in CAUSES]
 
@@ -61,7 +61,7 @@ def as_question(scenario: Scenario, full: bool = False) -> str:
     )
 
 
-def drive_tables(drive: Drive) -> dict[str, str]:
+def drive_tables(drive: SimulatedDrive) -> dict[str, str]:
     """The CSV text of the "log", and of the "cells" and "config" where the drive has them."""
     scenario = drive.scenario
     tables = {"log": (sparse_log_table if drive.sparse else log_table)(scenario, ",")}

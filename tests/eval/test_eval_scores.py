@@ -1,9 +1,12 @@
 import json
+from collections import Counter
 from html.parser import HTMLParser
+from itertools import product
+from random import Random
 
 import pytest
 
-from cellsleuth.eval.scores.stats import rate, sign_test
+from cellsleuth.eval.scores.stats import paired_test, rate
 from tests.support.evaluation import metrics, model_server, number, write_dataset
 
 
@@ -11,9 +14,9 @@ from tests.support.evaluation import metrics, model_server, number, write_datase
 def run(cli, tmp_path):
     """Runs eval against a scripted server, and returns metrics.json."""
 
-    def scored(answers, reply, *options):
+    def scored(answers, reply, *options, per_segment=1):
         with model_server(reply) as (server, _):
-            dataset = write_dataset(tmp_path, answers)
+            dataset = write_dataset(tmp_path, answers, per_segment=per_segment)
             code, _, error = cli("eval", dataset, *server, "--out", tmp_path / "o", *options)
         assert code == 0, error
         return metrics(tmp_path / "o")
@@ -21,20 +24,55 @@ def run(cli, tmp_path):
     return scored
 
 
+def clustered(scores, per_segment):
+    return rate(dict(enumerate(scores)), {n: n // per_segment for n in range(len(scores))})
+
+
+@pytest.mark.parametrize("copies", [1, 8])
 @pytest.mark.parametrize(
     ("right", "count", "low", "high"),
     [(81, 263, 0.2553, 0.3662), (15, 148, 0.0624, 0.1605), (0, 20, 0, 0.1611)],
 )
-def test_the_interval_is_wilsons_as_tabulated_by_newcombe(right, count, low, high):
-    found = rate([1] * right + [0] * (count - right))
+def test_the_interval_is_wilsons_as_tabulated_by_newcombe(right, count, low, high, copies):
+    """Copies of a question within its segment add nothing."""
+    found = clustered([1] * right * copies + [0] * (count - right) * copies, copies)
     assert (found.low, found.high) == pytest.approx((low, high), abs=5e-5)
+
+
+def test_the_interval_covers_the_truth_when_segments_differ_in_difficulty():
+    random, covered = Random(0), Counter()
+    for _ in range(300):
+        chances = [random.betavariate(0.8, 0.2) for _ in range(54)]
+        scores = [float(random.random() < chance) for chance in chances for _ in range(8)]
+        for per_segment in 1, 8:
+            found = clustered(scores, per_segment)
+            covered[per_segment] += (found.low < 0.8 < found.high) / 300
+    assert covered[1] < 0.75 < 0.92 < covered[8] < 0.98
+
+
+def test_telelogs_has_54_road_segments(telelogs):
+    assert list(Counter(item.segment for item in telelogs).values()) == [8] * 54
+
+
+def test_a_lead_on_few_segments_is_no_proof_however_many_questions_they_have(run):
+    rows = "--row", "rules", "plain:m"
+    found = run(["C7"] * 12, lambda _: "\\boxed{C1}", *rows, per_segment=4)
+    (paired,) = found["comparisons"]
+    assert (paired["a_better"], paired["segments"], paired["p_value"]) == (12, 3, 2 / 8)
+    assert found["rows"][0]["accuracy"]["low"] == pytest.approx(3 / (3 + 1.96**2), abs=1e-4)
+
+
+def test_the_paired_test_counts_every_way_to_flip_the_segments_signs():
+    leads = [3, -1, 0.25, 0, 2, -0.5, 8, 1]
+    sums = [sum(flipped) for flipped in product(*((lead, -lead) for lead in leads))]
+    assert paired_test(leads) == sum(abs(total) >= sum(leads) for total in sums) / len(sums)
 
 
 @pytest.mark.parametrize(
     ("wins", "losses", "p"), [(0, 0, 1), (5, 0, 2 / 32), (1, 9, 22 / 1024), (5000, 5000, 1)]
 )
 def test_the_paired_test_counts_coin_tosses(wins, losses, p):
-    assert sign_test(wins, losses) == pytest.approx(p)
+    assert paired_test([1] * wins + [-1] * losses) == pytest.approx(p)
 
 
 def test_classes_confusions_counts_and_the_paired_test(run):

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -37,10 +38,15 @@ def limited(size):
     return partial(subprocess.Popen, preexec_fn=limit)
 
 
-def write_dataset(folder, answers, name="d.jsonl"):
-    """Each question is FAST, and starts with its number."""
+def write_dataset(folder, answers, name="d.jsonl", per_segment=1):
+    """Each question is FAST, and starts with its number. Each road segment has its own day."""
+
+    def question(number):
+        day = date(2026, 3, 14) + timedelta(number // per_segment)
+        return f"Number {number}.\n{FAST.replace('2026-03-14', str(day))}"
+
     rows = [
-        {"id": f"q{number}", "question": f"Number {number}.\n{FAST}", "answer": answer}
+        {"id": f"q{number}", "question": question(number), "answer": answer}
         for number, answer in enumerate(answers)
     ]
     (folder / name).write_text("\n".join(map(json.dumps, rows)))

@@ -20,7 +20,7 @@ from cellsleuth.readers.question import read_question
 
 
 @dataclass(frozen=True)
-class Job:
+class AnswerJob:
     row: Row
     item: Item
     sample: int
@@ -28,7 +28,7 @@ class Job:
     base_url: str | None
 
 
-def answer(job: Job) -> StoredAnswer:
+def answer(job: AnswerJob) -> StoredAnswer:
     """A bad question or a failed request becomes the case's error. A bad model is raised."""
     row, attempt = job.row, None
     if row.mode != "rules":
@@ -65,7 +65,7 @@ def answer(job: Job) -> StoredAnswer:
     return case.model_copy(update=found)
 
 
-def _asked(job: Job) -> tuple[Scenario, dict[str, object]]:
+def _asked(job: AnswerJob) -> tuple[Scenario, dict[str, object]]:
     """The question as this row asks it, and the fields of the case that describe it."""
     item, target_mbps = job.item, job.profile.target_mbps
     scenario = read_question(item.question, target_mbps)

@@ -26,7 +26,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Settings:
+class RowOptions:
     """What one command applies to all of its rows."""
 
     base_url: str | None = None
@@ -51,7 +51,7 @@ class Row(BaseModel, frozen=True):
     profile: str | None = None
 
 
-def plan_rows(pairs: Sequence[Pair], settings: Settings) -> list[Row]:
+def plan_rows(pairs: Sequence[Pair], settings: RowOptions) -> list[Row]:
     rows: dict[str, Row] = {}
     for pair in pairs:
         row = _row(pair, settings)
@@ -60,7 +60,7 @@ def plan_rows(pairs: Sequence[Pair], settings: Settings) -> list[Row]:
     return list(rows.values())
 
 
-def _row(pair: Pair, settings: Settings) -> Row:
+def _row(pair: Pair, settings: RowOptions) -> Row:
     suffix = "+randomized" if settings.randomize else ""
     if pair.mode == "rules":
         return Row(

@@ -1,14 +1,14 @@
 """Scores a row's cases, and compares rows. A model is scored by its own first answer."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
 from cellsleuth.eval.answers.rows import Row
 from cellsleuth.eval.answers.stored import Effort, StoredAnswer
-from cellsleuth.eval.scores.stats import Rate, majority_score, rate, sign_test
+from cellsleuth.eval.scores.stats import Rate, majority_score, paired_test, rate, segment_totals
 
 NO_ANSWER = "no answer"
 TOP_CONFUSIONS = 10
@@ -18,6 +18,8 @@ TOP_CONFUSIONS = 10
 class Results:
     row: Row
     cases: Sequence[StoredAnswer]
+    segments: Mapping[str, Hashable]
+    """The road segment of each question."""
 
     def given(self, case: StoredAnswer) -> str | None:
         """The label that is scored."""
@@ -89,14 +91,15 @@ def score(results: Results) -> Score:
     row, answered = results.row, [case for case in results.cases if not case.error]
     by_model = answered if row.mode != "rules" else []
     k = max((case.sample + 1 for case in results.cases), default=1)
-    votes = [
-        majority_score([results.given(case) for case in cases], cases[0].answer)
-        for cases in results.samples.values()
+    votes = {
+        id_: majority_score([results.given(case) for case in cases], cases[0].answer)
+        for id_, cases in results.samples.items()
         if len(cases) == k > 1
-    ]
-    first, classes = results.scores(results.given), defaultdict(list)
+    }
+    first, segments = results.scores(results.given), results.segments
+    classes: dict[str, dict[str, float]] = defaultdict(dict)
     for id_, cases in results.samples.items():
-        classes[truth(cases[0])].append(first[id_])
+        classes[truth(cases[0])][id_] = first[id_]
     pairs = Counter((truth(case), results.meaning(case)) for case in results.scored)
     missed = Counter((truth(case), results.meaning(case)) for case in results.wrong)
     reflected = results.scores(lambda case: case.reflected_label) if row.mode == "agent" else {}
@@ -106,11 +109,11 @@ def score(results: Results) -> Score:
         errors=len(results.cases) - len(answered),
         unlabelled=len(answered) - len(results.scored),
         wrong=len(results.wrong),
-        accuracy=rate(list(first.values())),
-        reflected=rate(list(reflected.values())),
-        final=rate(list(results.scores(lambda case: case.label).values())),
+        accuracy=rate(first, segments),
+        reflected=rate(reflected, segments),
+        final=rate(results.scores(lambda case: case.label), segments),
         k=k,
-        majority=rate(votes),
+        majority=rate(votes, segments),
         unboxed=sum(bool(case.effort.replies) and not case.first_cause for case in by_model),
         not_asked=sum(not case.effort.replies for case in by_model),
         decided_by=dict(Counter(case.decided_by or "" for case in answered)),
@@ -118,7 +121,7 @@ def score(results: Results) -> Score:
             **{name: _mean([dict(c.effort)[name] for c in by_model]) for name in dict(Effort())},
             "seconds": _mean([case.seconds for case in answered]),
         },
-        classes={name: rate(classes[name]) for name in sorted(classes)},
+        classes={name: rate(classes[name], segments) for name in sorted(classes)},
         confusion={
             name: {given: n for (true, given), n in sorted(pairs.items()) if true == name}
             for name in sorted(classes)
@@ -143,14 +146,22 @@ class Comparison:
     b_better: int
     difference: float
     p_value: float
+    segments: int
 
 
 def compare(a: Results, b: Results) -> Comparison | None:
     ours, theirs = a.scores(a.given), b.scores(b.given)
-    leads = [ours[id_] - theirs[id_] for id_ in ours if id_ in theirs]
+    leads = {id_: ours[id_] - theirs[id_] for id_ in ours if id_ in theirs}
     if not leads:
         return None
-    wins, losses = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
+    by_segment = segment_totals(leads, a.segments)
     return Comparison(
-        a.row.name, b.row.name, len(leads), wins, losses, fmean(leads), sign_test(wins, losses)
+        a.row.name,
+        b.row.name,
+        questions=len(leads),
+        a_better=sum(lead > 0 for lead in leads.values()),
+        b_better=sum(lead < 0 for lead in leads.values()),
+        difference=fmean(leads.values()),
+        p_value=paired_test(by_segment),
+        segments=len(by_segment),
     )

@@ -29,7 +29,11 @@ def write_outputs(folder: Folder, items: Sequence[Item], overwrite: bool = False
     """Returns the summary for the terminal."""
     place = {item.id: index for index, item in enumerate(items)}
     cases = sorted(folder.cases.entries.values(), key=lambda case: (place[case.id], case.sample))
-    rows = [Results(row, [c for c in cases if c.row == row.name]) for row in folder.run.rows]
+    segments = {item.id: item.segment for item in items}
+    rows = [
+        Results(row, [case for case in cases if case.row == row.name], segments)
+        for row in folder.run.rows
+    ]
     rows = [results for results in rows if results.cases]
     scores = list(map(score, rows))
     comparisons = [found for pair in combinations(rows, 2) if (found := compare(*pair))]

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from cellsleuth.eval.scores.metrics import Results, Score, truth
 from cellsleuth.eval.scores.stats import Rate
-from cellsleuth.eval.scores.tables import Table
+from cellsleuth.eval.scores.tables import ScoreTable
 
 MAX_TRACES = 1000
 """For each row. The rest are in cases.jsonl."""
@@ -18,7 +18,7 @@ MAX_TRACES = 1000
 _LONGEST_NAME = 40
 
 
-def as_html(tables: Sequence[Table], rows: Sequence[Results], scores: Sequence[Score]) -> str:
+def as_html(tables: Sequence[ScoreTable], rows: Sequence[Results], scores: Sequence[Score]) -> str:
     source = files(__package__).joinpath("page.html.jinja").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     page = environment.from_string(source).render(

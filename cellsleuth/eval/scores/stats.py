@@ -1,12 +1,19 @@
 """The few formulas that the scores need."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from math import exp, lgamma, log, sqrt
-from statistics import NormalDist
+from math import gcd, sqrt
+from statistics import NormalDist, fmean, variance
+
+import numpy as np
 
 _Z = NormalDist().inv_cdf(0.975)
+_STEPS = 120
+"""Leads are counted in these parts of a question, which is exact for 1 to 6, 8 or 10 samples."""
+
+type Scores = Mapping[str, float]
+"""For each question's ID, a score from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -16,20 +23,50 @@ class Rate:
     share: float
     low: float
     high: float
+    segments: int
 
 
-def rate(scores: Sequence[float]) -> Rate | None:
-    """One score from 0 to 1 for each question, with Wilson's 95% interval.
+def rate(scores: Scores, segments: Mapping[str, Hashable]) -> Rate | None:
+    """With Wilson's 95% interval, on as many independent questions as the scores are worth.
 
     Samples of one question are not independent, so they count as one.
     """
     if not scores:
         return None
-    count, share = len(scores), sum(scores) / len(scores)
+    right = sum(scores.values())
+    share, count = right / len(scores), _effective_count(scores, segments)
     pull = _Z**2 / count
     middle = (share + pull / 2) / (1 + pull)
     half = _Z * sqrt((share * (1 - share) + pull / 4) / count) / (1 + pull)
-    return Rate(sum(scores), count, share, max(0, middle - half), min(1, middle + half))
+    low, high = max(0, middle - half), min(1, middle + half)
+    return Rate(right, len(scores), share, low, high, len({segments[id_] for id_ in scores}))
+
+
+def _effective_count(scores: Scores, segments: Mapping[str, Hashable]) -> float:
+    """The questions, divided by the design effect: the variance by segment over that by question.
+
+    It is held between the number of segments and the number of questions. Equal scores do not show
+    how alike a segment's questions are, so each segment then counts once.
+    """
+    share = fmean(scores.values())
+    residuals = {id_: score - share for id_, score in scores.items()}
+    totals = segment_totals(residuals, segments)
+    if len(totals) == 1 or len(set(scores.values())) == 1:
+        return len(totals)
+    effect = _variance(totals) / _variance(list(residuals.values()))
+    return max(len(totals), len(scores) / max(1, effect))
+
+
+def _variance(residuals: Sequence[float]) -> float:
+    """Of their sum."""
+    return len(residuals) * variance(residuals)
+
+
+def segment_totals(scores: Scores, segments: Mapping[str, Hashable]) -> list[float]:
+    totals: defaultdict[Hashable, float] = defaultdict(float)
+    for id_, score in scores.items():
+        totals[segments[id_]] += score
+    return list(totals.values())
 
 
 def majority_score(votes: Sequence[str | None], answer: str | None) -> float:
@@ -39,11 +76,19 @@ def majority_score(votes: Sequence[str | None], answer: str | None) -> float:
     return 1 / len(leaders) if answer in leaders else 0
 
 
-def sign_test(wins: int, losses: int) -> float:
-    """The exact two-sided p-value. On right-or-wrong pairs, this is McNemar's test."""
-    n = wins + losses
-    tail = sum(
-        exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) - n * log(2))
-        for k in range(min(wins, losses) + 1)
-    )
-    return min(1, 2 * tail)
+def paired_test(leads: Sequence[float]) -> float:
+    """The exact two-sided p-value of the sum of leads, were each as likely to have the other sign.
+
+    On single right-or-wrong pairs, this is McNemar's test.
+    """
+    steps = [round(_STEPS * lead) for lead in leads]
+    unit = gcd(*steps) or 1
+    sizes = [abs(step) // unit for step in steps if step]
+    # The chance of each total of the positive leads. It is symmetric, so one tail is enough.
+    rarer = min(sum(s for s in steps if s > 0), -sum(s for s in steps if s < 0)) // unit
+    chances = np.zeros(rarer + 1)
+    chances[0] = 1
+    for size in sizes:
+        chances[size:] += chances[:-size].copy()
+        chances /= 2
+    return min(1, 2 * float(chances.sum()))

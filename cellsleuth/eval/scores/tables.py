@@ -12,7 +12,7 @@ _NONE = "-"
 
 
 @dataclass(frozen=True)
-class Table:
+class ScoreTable:
     title: str
     header: Sequence[str]
     lines: Sequence[Sequence[str]]
@@ -20,12 +20,12 @@ class Table:
     """How many columns hold names. The rest are figures."""
 
 
-def summary_tables(scores: Sequence[Score], comparisons: Sequence[Comparison]) -> list[Table]:
+def summary_tables(scores: Sequence[Score], comparisons: Sequence[Comparison]) -> list[ScoreTable]:
     tables = _accuracy(scores), _answers(scores), _effort(scores), _paired(comparisons)
     return [table for table in tables if table.lines]
 
 
-def as_text(table: Table) -> str:
+def as_text(table: ScoreTable) -> str:
     lines = [table.header, *table.lines]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
 
@@ -38,7 +38,7 @@ def as_text(table: Table) -> str:
     return "\n".join([table.title, *(f"  {padded(line)}" for line in lines)])
 
 
-def _accuracy(scores: Sequence[Score]) -> Table:
+def _accuracy(scores: Sequence[Score]) -> ScoreTable:
     sampled = any(score.majority for score in scores)
     lines = [
         [
@@ -46,6 +46,7 @@ def _accuracy(scores: Sequence[Score]) -> Table:
             f"{round(s.accuracy.right, 2):g}/{s.accuracy.questions}",
             _share(s.accuracy),
             f"{s.accuracy.low:.1%} to {s.accuracy.high:.1%}",
+            str(s.accuracy.segments),
             *[f"{_share(s.majority)} (k={s.k})" if s.majority else _NONE] * sampled,
             _share(s.reflected),
             _share(s.final),
@@ -54,12 +55,12 @@ def _accuracy(scores: Sequence[Score]) -> Table:
         for s in scores
         if s.accuracy
     ]
-    header = ["row", "right", "pass@1", "95% interval", *["maj@k"] * sampled]
+    header = ["row", "right", "pass@1", "95% interval", "segments", *["maj@k"] * sampled]
     title = "Accuracy of a model's first answer, or of the rules. Errors are not scored."
-    return Table(title, [*header, "reflected", "final", "errors"], lines)
+    return ScoreTable(title, [*header, "reflected", "final", "errors"], lines)
 
 
-def _answers(scores: Sequence[Score]) -> Table:
+def _answers(scores: Sequence[Score]) -> ScoreTable:
     counts, deciders = (
         ("cases", "errors", "unlabelled", "unboxed", "not_asked"),
         get_args(DecidedBy),
@@ -71,10 +72,10 @@ def _answers(scores: Sequence[Score]) -> Table:
         for s in scores
     ]
     header = ["row", *(name.replace("_", " ") for name in counts), *(f"by {d}" for d in deciders)]
-    return Table("Cases, and what decided them", header, lines)
+    return ScoreTable("Cases, and what decided them", header, lines)
 
 
-def _effort(scores: Sequence[Score]) -> Table:
+def _effort(scores: Sequence[Score]) -> ScoreTable:
     places = {"words": 1, "input_tokens": 0, "output_tokens": 0, "tool_calls": 2}
     places |= {"failed_calls": 2, "seconds": 3}
     lines = [
@@ -85,10 +86,12 @@ def _effort(scores: Sequence[Score]) -> Table:
         ]
         for s in scores
     ]
-    return Table("Means for a case", ["row", *(name.replace("_", " ") for name in places)], lines)
+    return ScoreTable(
+        "Means for a case", ["row", *(name.replace("_", " ") for name in places)], lines
+    )
 
 
-def _paired(comparisons: Sequence[Comparison]) -> Table:
+def _paired(comparisons: Sequence[Comparison]) -> ScoreTable:
     lines = [
         [
             c.a,
@@ -100,7 +103,7 @@ def _paired(comparisons: Sequence[Comparison]) -> Table:
         for c in comparisons
     ]
     header = "A", "B", "questions", "A better", "B better", "A - B, points", "p"
-    return Table("Paired by question (exact McNemar test)", header, lines, names=2)
+    return ScoreTable("Paired by question (exact test over road segments)", header, lines, names=2)
 
 
 def _share(rate: Rate | None) -> str:
