@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
-_OPTIONS = {"columns": "--column", "threshold_mbps": "--threshold", "date_order": "--date-order"}
-
 
 class CellsleuthError(Exception):
     """Says what was found, where, and what to do."""
@@ -21,11 +19,12 @@ class Argument:
 
     name: Literal["columns", "threshold_mbps", "date_order"]
     """As `cellsleuth.load` and the server call it."""
-    value: str = ""
+    value: str | dict[str, str] = ""
+    """For columns, the header of each field."""
 
     def __str__(self) -> str:
-        """As the command line takes it."""
-        return f"{_OPTIONS[self.name]} {self.value}".rstrip()
+        """As Python takes it."""
+        return f"{self.name}={self.value!r}" if self.value else self.name
 
 
 class InputError(CellsleuthError):

@@ -9,6 +9,7 @@ import gc
 import io
 import os
 import re
+import shlex
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from glob import glob
 from importlib import import_module
 from importlib.metadata import version
 
-from cellsleuth.errors import CellsleuthError
+from cellsleuth.errors import Argument, CellsleuthError, InputError
 
 COMMANDS = {
     "diagnose": "find the root cause of each drop in a log or a question",
@@ -31,6 +32,7 @@ COMMANDS = {
     "train": "train a LoRA adapter on traces",
     "export": "write an adapter for peft, vLLM and llama.cpp",
 }
+_OPTIONS = {"columns": "--column", "threshold_mbps": "--threshold", "date_order": "--date-order"}
 
 
 def parser() -> ArgumentParser:
@@ -59,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has all that it wants.
         code = 1
     except (CellsleuthError, OSError, MemoryError) as error:
-        print(f"cellsleuth: {printable(_reason(error))}", file=sys.stderr)
+        print(f"cellsleuth: {printable(worded(error))}", file=sys.stderr)
         code = 2
     except KeyboardInterrupt as stop:
         print("cellsleuth: interrupted", *getattr(stop, "__notes__", ()), sep=". ", file=sys.stderr)
@@ -91,12 +93,27 @@ def _skip_last_collection() -> None:
         gc.freeze()
 
 
-def _reason(error: Exception) -> str:
+def worded(error: Exception) -> str:
+    """The reason for a failure, with any hint in it as an option."""
+    if isinstance(error, InputError):
+        return error.worded(_as_option)
     if isinstance(error, MemoryError):
         return "Out of memory. Close other programs, or split the input."
     if not (isinstance(error, OSError) and error.strerror):
         return str(error)
     return f"Cannot finish: {error.strerror}{f' ({error.filename})' if error.filename else ''}."
+
+
+def _as_option(argument: Argument) -> str:
+    option, value = _OPTIONS[argument.name], argument.value
+    if isinstance(value, dict):
+        return " ".join(f"{option} {field}={_quoted(header)}" for field, header in value.items())
+    return f"{option} {value}".rstrip()
+
+
+def _quoted(header: str) -> str:
+    """Windows takes only double quotes, within which other shells still expand some signs."""
+    return shlex.quote(header) if re.search(r'["$`!\\]', header) else f'"{header}"'
 
 
 def _flush() -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cellsleuth.cli import printable
+from cellsleuth.cli import printable, worded
 from cellsleuth.cli.loading import add_reading, add_tables, load
 from cellsleuth.cli.options import MODES, SCHEDULER, add_model, add_overwrite, chosen_profile
 from cellsleuth.errors import InputError
@@ -122,13 +122,13 @@ def _one_log(
     try:
         scenario = _load(path, profile, arguments)
     except InputError as error:
-        return Skipped(path.name, str(error))
+        return Skipped(path.name, worded(error))
     # A model that cannot be opened is no fault of this log, and ends the batch.
     solve = solver(arguments.mode, arguments.model, arguments.base_url)
     try:
         diagnosis = _diagnose(scenario, solve, profile)
     except InputError as error:
-        return Skipped(path.name, str(error))
+        return Skipped(path.name, worded(error))
     drawn = any(report.suffix.lower() not in (".csv", ".xlsx") for report in arguments.report)
     return diagnosis, to_draw(Drive(scenario, diagnosis)) if drawn else None
 

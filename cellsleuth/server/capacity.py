@@ -40,7 +40,10 @@ def no_room(error: OSError) -> BusyError:
 
 
 def _as_field(argument: Argument) -> str:
-    return f"{argument.name} {argument.value}".rstrip()
+    value = argument.value
+    if isinstance(value, dict):
+        value = " and ".join(f'{field}="{header}"' for field, header in value.items())
+    return f"{argument.name} {value}".rstrip()
 
 
 def worded(message: object) -> str:

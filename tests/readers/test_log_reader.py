@@ -113,7 +113,7 @@ def test_parquet_gives_the_clean_result(tmp_path):
     [
         (
             TEXT.replace("DL Throughput (Mbps)", "Rx rate"),
-            'Closest: "Rx rate". Name it with --column throughput="Rx rate .UNIT."',
+            "Name it with columns=..throughput': 'Rx rate .UNIT.",
             {"columns": {"throughput": "Rx rate [Mbps]"}},
         ),
         (
@@ -138,7 +138,7 @@ def test_an_unclear_column_is_refused_until_the_user_names_it(tmp_path, text, me
 
 def test_an_ambiguous_date_is_refused_until_the_user_gives_the_order(tmp_path):
     (path := tmp_path / "log.csv").write_text(TEXT.replace("2026-03-14", "03/04/2026"))
-    with pytest.raises(InputError, match=r'"Time" has the date .* --date-order'):
+    with pytest.raises(InputError, match=r'"Time" has the date .* date_order='):
         cellsleuth.load(path)
     assert [outcome(path, date_order=order)[0].month for order in ("dmy", "mdy")] == [4, 3]
 
@@ -297,7 +297,7 @@ def test_a_workbook_with_one_far_cell_is_refused_before_it_is_loaded(tmp_path):
         ("log.csv", TEXT.partition("\n")[0].encode(), "no samples"),
         ("log.csv", timed(lambda s: f"30:{s:02}.5").encode(), "is not a time"),
         ("log.csv", TEXT.replace(",20\n", ',"20\n', 1).encode(), "damaged"),
-        ("log.csv", TEXT.replace("2026-03-14", "26-03-14").encode(), "--date-order ymd"),
+        ("log.csv", TEXT.replace("2026-03-14", "26-03-14").encode(), "date_order='ymd'"),
         ("log.csv", timed(lambda s: f"2026-03-14 09:3{s // 30}").encode(), "no seconds"),
         (
             "log.csv",

@@ -16,12 +16,16 @@ type Unknown = Mapping[str, Sequence[str]]
 
 
 def naming(field: str, header: str) -> Argument:
-    return Argument("columns", f'{field}="{header}"')
+    return Argument("columns", {field: header})
 
 
 def naming_with_unit(field: str, header: str) -> Template:
-    units = ", ".join(filter(None, UNITS[field if field in UNITS else "throughput_mbps"]))
-    return t"{naming(field, f'{header} [UNIT]')}, where UNIT is one of {units}"
+    return t"{naming(field, f'{header} [UNIT]')}{_units(field)}"
+
+
+def _units(field: str) -> str:
+    units = UNITS[field if field in UNITS else "throughput_mbps"]
+    return f", where UNIT is one of {', '.join(filter(None, units))}"
 
 
 def closest(name: str, unknown: Unknown) -> str | None:
@@ -41,12 +45,14 @@ def missing_columns(table: str, missing: Mapping[str, str], unknown: Unknown) ->
         close = f" Closest: {listed}." if listed else ""
         return InputError(t"{lacks}.{close} Export it, or name it with {Argument('columns')}.")
     listed = ", ".join(f'"{header}"' for [header] in found.values())
-    message = t"{lacks}. Closest: {listed}. Name it with"
-    for field, [header] in sorted(found.items(), reverse=True):
-        key = field.removesuffix("_mbps")
-        needs_unit = key != field and not split_header(header)[1]
-        message += t" {naming_with_unit(key, header) if needs_unit else naming(key, header)}"
-    return InputError(message + t".")
+    named = {field.removesuffix("_mbps"): header for field, [header] in found.items()}
+    units = ""
+    if "throughput" in named and not split_header(named["throughput"])[1]:
+        named["throughput"] += " [UNIT]"
+        units = _units("throughput")
+    return InputError(
+        t"{lacks}. Closest: {listed}. Name it with {Argument('columns', named)}{units}."
+    )
 
 
 def _candidates(field: str, unknown: Unknown) -> list[str]:
