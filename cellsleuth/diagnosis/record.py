@@ -13,7 +13,7 @@ from cellsleuth.causes.evidence.account import FACTORS, Account
 from cellsleuth.diagnosis.chain import Belief, Check
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.summary import ranked_losses
-from cellsleuth.drive.log import clock
+from cellsleuth.drive.log import as_logged, clock
 
 SCHEMA = 1
 
@@ -61,8 +61,10 @@ def log_record(diagnosis: Diagnosis) -> Record:
         "threshold_source": source.target,
         "hypothetical": source.changes,
         "columns": dict(source.columns),
+        "unread": source.unread,
         "pauses": [
-            asdict(pause) | {"start": pause.start.isoformat(), "end": pause.end.isoformat()}
+            asdict(pause)
+            | {"start": as_logged(pause.start).isoformat(), "end": as_logged(pause.end).isoformat()}
             for pause in diagnosis.pauses
         ],
     }
@@ -71,8 +73,8 @@ def log_record(diagnosis: Diagnosis) -> Record:
 def drop_record(verdict: Verdict) -> Record:
     drop = verdict.drop
     return {
-        "start": drop.start.isoformat(),
-        "end": drop.end.isoformat(),
+        "start": as_logged(drop.start).isoformat(),
+        "end": as_logged(drop.end).isoformat(),
         "samples": drop.rows.size,
         "mean_mbps": round(drop.mean_mbps, 2),
         "seconds": drop.seconds,
@@ -116,7 +118,7 @@ def check_record(check: Check) -> Record:
     }
 
 
-LOG_DETAILS = "name", "start", "end", "mean_mbps", "threshold_source", "columns", "pauses"
+LOG_DETAILS = "name", "start", "end", "mean_mbps", "threshold_source", "columns", "unread", "pauses"
 """The keys of a log that a table's row, a map's feature and a tool's answer leave out."""
 DROP_DETAILS = (
     *("samples", "factors", "loss", "close_call", "runner_up"),
@@ -134,7 +136,7 @@ def or_null(value: float) -> float | None:
 
 
 def _time(time_s: float) -> str | None:
-    return None if isnan(time_s) else clock(time_s).isoformat()
+    return None if isnan(time_s) else as_logged(clock(time_s)).isoformat()
 
 
 def _belief(belief: Belief | None) -> Record:

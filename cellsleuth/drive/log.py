@@ -1,7 +1,7 @@
 """A drive's samples, one array for each measurement."""
 
 from dataclasses import dataclass, fields, replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -158,6 +158,11 @@ def make_log(**columns: Floats) -> Log:
 
 def clock(time_s: float) -> datetime:
     return EPOCH + timedelta(seconds=time_s)
+
+
+def as_logged(moment: datetime) -> datetime | time:
+    """A log with times of day alone is kept in the first days of 1970, which are not shown."""
+    return moment.time() if moment.year == EPOCH.year else moment
 
 
 # A drop has a handful of samples, on which numpy's median, mean and diff spend several times longer

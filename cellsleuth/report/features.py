@@ -3,15 +3,16 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime
 from itertools import pairwise
 from math import cos, degrees, isnan, radians, sin
+from operator import methodcaller
 from typing import Any, Literal
 
 import numpy as np
 
 from cellsleuth.diagnosis.record import Record, or_null
 from cellsleuth.drive.earth import EARTH_RADIUS_M
+from cellsleuth.drive.log import as_logged
 from cellsleuth.drive.network import Cell
 from cellsleuth.files import BLANK_CHECKSUM
 from cellsleuth.report.drives import Band, Drive, Report, about_log, title
@@ -49,7 +50,7 @@ def as_geojson(report: Report) -> str:
         "skipped": [asdict(entry) for entry in report.skipped],
         "checksum": BLANK_CHECKSUM,
     }
-    return json.dumps(collection, allow_nan=False, default=datetime.isoformat)
+    return json.dumps(collection, allow_nan=False, default=methodcaller("isoformat"))
 
 
 def _geojson(log: Record, feature: Feature) -> dict[str, Any]:
@@ -94,8 +95,8 @@ def _route(drive: Drive) -> Iterator[Feature]:
     for first, end in pairwise([0, *ends.tolist()]):
         line, band = points[first : end + int(joined[end - 1])], drive.bands[bands[first]]
         about = {
-            "start": log.clock(rows[first]),
-            "end": log.clock(rows[end - 1]),
+            "start": as_logged(log.clock(rows[first])),
+            "end": as_logged(log.clock(rows[end - 1])),
             "mean_mbps": round(float(rates[first:end].mean()), 2),
         }
         if len(line) > 1:

@@ -3,12 +3,14 @@
 import io
 from collections.abc import Sequence
 from dataclasses import astuple, fields
+from datetime import time
 from itertools import chain
 from zipfile import ZipFile
 
 from cellsleuth.diagnosis.record import DROP_DETAILS, Record, drop_record, without
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.summary import Loss, ranked_losses
+from cellsleuth.drive.log import as_logged
 from cellsleuth.files import BLANK_CHECKSUM, as_excel_csv
 from cellsleuth.report.drives import Report, about_log, evidence, flat
 
@@ -31,8 +33,8 @@ def drop_rows(diagnosis: Diagnosis) -> list[Record]:
 def _row(verdict: Verdict) -> Record:
     record, fix = drop_record(verdict), verdict.fix
     reworded = {
-        "start": verdict.drop.start,
-        "end": verdict.drop.end,
+        "start": as_logged(verdict.drop.start),
+        "end": as_logged(verdict.drop.end),
         "site": verdict.site,
         **(record["place"] or {}),
         "evidence": evidence(verdict),
@@ -79,6 +81,7 @@ def as_xlsx(report: Report) -> bytes:
     options = {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
     with xlsxwriter.Workbook(output := io.BytesIO(), options) as workbook:
         bold = workbook.add_format({"bold": True})
+        time_of_day = workbook.add_format({"num_format": "hh:mm:ss"})
         for name, table in _sheets(report).items():
             sheet = workbook.add_worksheet(name)
             sheet.set_row(0, None, bold)
@@ -88,7 +91,7 @@ def as_xlsx(report: Report) -> bytes:
                 for column, value in enumerate(values):
                     # `write` would make formulas and links of some texts.
                     write = sheet.write_string if value and isinstance(value, str) else sheet.write
-                    write(row, column, value)
+                    write(row, column, value, time_of_day if isinstance(value, time) else None)
             sheet.autofit(_WIDEST_PX)
             if name == "Drops":
                 # Autofit allows for a date, but not for its time.

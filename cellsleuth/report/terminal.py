@@ -10,11 +10,12 @@ from cellsleuth.diagnosis.explain import changed_factors, confidence, lost_mbps,
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.summary import ranked_losses
 from cellsleuth.diagnosis.wording import ASSESSED, extent, labelled_cause
-from cellsleuth.drive.log import clock
+from cellsleuth.drive.log import as_logged, clock
 from cellsleuth.drive.units import rate
 
 _WIDTH = 100
 _TOP = 5
+_UNREAD = 20
 DECIDED = {
     "model": "the model",
     "reflection": "the model, on its second answer",
@@ -48,12 +49,18 @@ def as_text(diagnoses: Sequence[Diagnosis], explain: bool = False) -> str:
 def _heading(diagnosis: Diagnosis) -> str:
     source = diagnosis.source
     columns = "; ".join(f"{field} = {header}" for field, header in source.columns.items())
+    start, end = (clock(time_s).replace(microsecond=0) for time_s in (source.start_s, source.end_s))
+    until = end.time() if end.date() == start.date() else as_logged(end)
     return (
-        f"{source.name}: {clock(source.start_s):%Y-%m-%d %H:%M:%S} "
-        f"to {clock(source.end_s):%H:%M:%S}, mean {rate(source.mean_mbps)} Mbps\n"
+        f"{source.name}: {as_logged(start)} to {until}, mean {rate(source.mean_mbps)} Mbps\n"
         f"Target: {diagnosis.threshold_mbps:g} Mbps ({source.target})\n"
-        f"{_wrapped(f'Columns: {columns}')}"
+        f"{_wrapped(f'Columns: {columns}')}{_unread(source.unread)}"
     )
+
+
+def _unread(headers: Sequence[str]) -> str:
+    more = f"; and {len(headers) - _UNREAD} more" if len(headers) > _UNREAD else ""
+    return "\n" + _wrapped(f"Not read: {'; '.join(headers[:_UNREAD])}{more}") if headers else ""
 
 
 def _pauses(diagnosis: Diagnosis) -> str:

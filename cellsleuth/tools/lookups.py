@@ -11,7 +11,7 @@ from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.measurement import Pci
 from cellsleuth.diagnosis.explain import changed_factors, lost_mbps
 from cellsleuth.diagnosis.record import loss_record, or_null
-from cellsleuth.drive.log import EPOCH, Log, Rows, clock, known, typical
+from cellsleuth.drive.log import EPOCH, Log, Rows, as_logged, clock, known, typical
 from cellsleuth.errors import InputError
 from cellsleuth.readers.tables.times import DAY_S
 from cellsleuth.tools.analysis import Analysis, Answer, DropNumber
@@ -87,7 +87,7 @@ def value_at(analysis: Analysis, time: Time, quantity: Quantity | None = None) -
     found = ", ".join(parts) or f"the log has no {quantity or 'values'}"
     return Answer(
         text=f"At {log.clock(row):%H:%M:%S}: {found}.",
-        data={"time": log.clock(row).isoformat(), **data},
+        data={"time": as_logged(log.clock(row)).isoformat(), **data},
         drop=None if apart else drop,
         pci=None if isnan(log.pci[row]) else int(log.pci[row]),
     )

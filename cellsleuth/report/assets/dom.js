@@ -46,7 +46,8 @@ const sum = (items, value) => items.reduce((total, item) => total + value(item),
 
 // Times are on the log's own clock, which is written as if it were UTC.
 const clock = (timeS) => new Date(timeS * 1000).toISOString().slice(11, 19);
-const day = (timeS) => new Date(timeS * 1000).toISOString().slice(0, 10);
+// A log with times of day alone is kept in 1970.
+const day = (timeS) => new Date(timeS * 1000).toISOString().slice(0, 10).replace(/^1970.*/, "");
 
 function duration(seconds) {
   if (seconds < 60) return `${+seconds.toFixed(1)} s`;

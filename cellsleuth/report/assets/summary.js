@@ -106,5 +106,6 @@ function reading(drive) {
     el("h2", {}, "Notes"),
     el("ul", {}, lines.filter(Boolean).map((line) => el("li", {}, line))),
     columns.length > 0 && el("details", {},
-      el("summary", {}, "Columns that were read"), table("", ["Measurement", "Header"], columns)));
+      el("summary", {}, "Columns that were read"), table("", ["Measurement", "Header"], columns),
+      drive.unread.length > 0 && el("p", {}, `Not read: ${drive.unread.join("; ")}`)));
 }
