@@ -18,7 +18,13 @@ from cellsleuth.readers.formats.opening import Hints, opened_file, opened_tables
 from cellsleuth.readers.network.antennas import AntennaCodes
 from cellsleuth.readers.network.matching import mismatch_notes
 from cellsleuth.readers.network.signaling import Signaling, with_events
-from cellsleuth.readers.network.sites import CELL_FIELDS, SETTING_FIELDS, read_cells, read_settings
+from cellsleuth.readers.network.sites import (
+    CELL_FIELDS,
+    PCI_FIELDS,
+    SETTING_FIELDS,
+    read_cells,
+    read_settings,
+)
 from cellsleuth.readers.samples import read_events
 from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.timeline import stated_offset_s, take_times
@@ -71,9 +77,9 @@ def _identified(path: Path, hints: Hints) -> _File:
 @lru_cache(maxsize=1)
 def _cells(file: _File) -> tuple[tuple[Cell, ...], tuple[Settings, ...], _Reading]:
     with opened_tables(file.path, file.hints, "pci", *CELL_FIELDS) as tables:
-        tables = [table for table in tables if table.has("pci")] or tables
+        tables = [table for table in tables if table.has(*PCI_FIELDS)] or tables
         placed = [table for table in tables if table.has("longitude")] or tables
-        needs = {"PCI": ["pci"], "Longitude": ["longitude"], "Latitude": ["latitude"]}
+        needs = {"PCI": PCI_FIELDS, "Longitude": ("longitude",), "Latitude": ("latitude",)}
         placed[0].require("cell table", needs)
         cells = tuple(cell for table in tables for cell in read_cells(table, AntennaCodes()))
         if not any(isfinite(cell.longitude + cell.latitude) for cell in cells):

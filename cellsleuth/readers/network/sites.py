@@ -18,6 +18,7 @@ from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.values import MISSING
 from cellsleuth.readers.tables.words import generation_named
 
+PCI_FIELDS = "pci", "lte_pci"
 CELL_FIELDS = "longitude", "height_m", "azimuth_deg"
 SETTING_FIELDS = (
     *("a3_offset_db", "time_to_trigger_ms", "a2_threshold_dbm", "a5_serving_dbm"),
@@ -30,7 +31,7 @@ _NUMERIC_ID = re.compile(r"(\d{1,3}(?:[.,'\s]\d{3})+|\d+)(?:[.,]00?)?")
 
 
 def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
-    table.require("cell table", {"PCI": ["pci"]})
+    table.require("cell table", {"PCI": PCI_FIELDS})
     tilt = read_downtilt_deg(table, codes)
     beamwidth = _either(
         table.numbers("vertical_beamwidth_deg"), table.parsed("beam_scenario", codes.beamwidth_deg)
@@ -38,7 +39,7 @@ def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
     azimuth = table.numbers("azimuth_deg") + _either(table.numbers("digital_azimuth_deg"), 0)
     longitude, latitude = table.numbers("longitude"), table.numbers("latitude")
     blank_null_island(longitude, latitude)
-    height, arfcn = table.numbers("height_m"), table.numbers("arfcn")
+    height, arfcn = table.numbers("height_m"), _of_row(table, "arfcn")
     figures = longitude, latitude, height, azimuth, tilt, beamwidth, arfcn
     radiation = _power_dbm(table), table.numbers("horizontal_beamwidth_deg")
     columns = map(_listed, (*figures, *radiation, _generation(table, arfcn)))
@@ -48,9 +49,10 @@ def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
 
 
 def read_settings(table: Table) -> list[Settings]:
-    table.require("configuration table", {"PCI": ["pci"], "A3 Offset (dB)": SETTING_FIELDS})
-    names = "arfcn", "a3_offset_db", "a3_hysteresis_db", "a2_threshold_dbm", "a5_serving_dbm"
-    figures = [*map(table.numbers, names), table.parsed("pdcch_symbols", _symbols)]
+    table.require("configuration table", {"PCI": PCI_FIELDS, "A3 Offset (dB)": SETTING_FIELDS})
+    names = "a3_offset_db", "a3_hysteresis_db", "a2_threshold_dbm", "a5_serving_dbm"
+    symbols = table.parsed("pdcch_symbols", _symbols)
+    figures = _of_row(table, "arfcn"), *map(table.numbers, names), symbols
     lists = map(_neighbors, table.texts("neighbors"))
     columns = *map(_listed, figures), lists, _listed(_time_to_trigger_ms(table))
     return [Settings(*row) for row in _distinct_rows(table, *columns)]
@@ -58,7 +60,14 @@ def read_settings(table: Table) -> list[Settings]:
 
 def _generation(table: Table, arfcn: Floats) -> Floats:
     stated = table.parsed("technology", generation_named)
-    return _either(stated, implied_generation(table, arfcn))
+    stated = _either(stated, implied_generation(table, arfcn))
+    return np.where(np.isnan(table.numbers("pci")), 4, stated) if table.has("lte_pci") else stated
+
+
+def _of_row(table: Table, field: str) -> Floats:
+    """A table of both technologies may give each its own column, and fill one in each row."""
+    own = table.numbers(field)
+    return _either(own, table.numbers(f"lte_{field}")) if table.has(f"lte_{field}") else own
 
 
 def _power_dbm(table: Table) -> Floats:
@@ -88,7 +97,7 @@ def _time_to_trigger_ms(table: Table) -> Floats:
 
 def _distinct_rows(table: Table, *columns: Iterable[object]) -> list[tuple[Any, ...]]:
     """The PCI, the site and these columns, of the rows that have a PCI."""
-    pcis = [None if isnan(pci) else int(pci) for pci in table.numbers("pci").tolist()]
+    pcis = [None if isnan(pci) else int(pci) for pci in _of_row(table, "pci").tolist()]
     rows = zip(pcis, map(_site, table.texts("site")), *columns, strict=True)
     return [row for row in dict.fromkeys(rows) if row[0] is not None]
 

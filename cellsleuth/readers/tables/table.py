@@ -99,8 +99,10 @@ class Table:
         best = found[0]
         with self.skipping_if_optional(best):
             for other in found[1:]:
-                if other.priority == best.priority and not self._alike(best, other):
-                    raise self._ambiguity(best, other)
+                if other.priority == best.priority:
+                    if not self._alike(best, other):
+                        raise self._ambiguity(best, other)
+                    self._read.add(other.index)
             self.used[best.key] = best.described
             return best
         return None
