@@ -17,6 +17,7 @@ FILTER_WEIGHT = 0.5
 SUBCARRIERS = 300
 NOISE_PER_SUBCARRIER_DBM = -125.2
 MBPS_PER_BIT_PER_HZ = 2.08
+HANDOVER_COST = 0.25  # Of the throughput until the next measurement.
 LINK_FAILURE_SINR_DB = -5
 LINK_FAILURE_MS = 2200
 
@@ -39,6 +40,10 @@ def estimate(network: Network, road: Road) -> Estimate:
 
     sinr = sinrs(rsrp_dbm, loads(network, run=1)[measured])[np.arange(len(serving)), serving]
     mbps = MBPS_PER_BIT_PER_HZ * np.log2(1 + sinr)
+    mbps[1:] *= 1 - HANDOVER_COST * (np.diff(serving) != 0)
+    incident = road.incident
+    during = slice(*(MEASUREMENTS_PER_SECOND * each for each in (incident.start_s, incident.end_s)))
+    mbps[during] = np.minimum(mbps[during] / (1 + incident.crowd), incident.source_mbps)
     pcis = np.array([cell.pci for cell in network.cells])[serving]
     return Estimate(
         mbps=mbps.reshape(-1, MEASUREMENTS_PER_SECOND).mean(axis=1)[ATTACH_S:],

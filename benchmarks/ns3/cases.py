@@ -1,10 +1,9 @@
 """Builds a case from a seed: a sound network, two roads, and one fault that costs time."""
 
-import math
+import copy
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -14,17 +13,12 @@ from pydantic import TypeAdapter
 from benchmarks.ns3 import tables
 from benchmarks.ns3.budget import estimate
 from benchmarks.ns3.channel import ATTACH_S, STEPS_PER_SECOND, Road
-from benchmarks.ns3.faults import Fault, random_decoy, random_fault
-from benchmarks.ns3.network import Change, Network, random_network
-from benchmarks.ns3.simulator import DriveError, Sample, Simulator
+from benchmarks.ns3.faults import SETTING_FAULTS, Fault, random_fault, random_incident
+from benchmarks.ns3.network import Change, Network
+from benchmarks.ns3.scenes import SCREEN_MARGIN_MBPS, TRIES, Scene, scenes
+from benchmarks.ns3.simulator import DriveError, Simulator
 
-TARGET_MBPS = 2.5
 LEAST_LOST_S = 4
-# The link budget is rough, so a candidate must clear the target by this much either way.
-SCREEN_MARGIN_MBPS = 0.3
-DECOYS = 4
-TRIES = 20
-NEAREST_MAST_M = 120
 
 
 @dataclass(frozen=True)
@@ -32,10 +26,16 @@ class Case:
     seed: int
     fault: Fault
     injected: tuple[Change, ...]
-    decoys: tuple[Change, ...]
-    road: Road
-    second_road: Road
-    sound: Network  # With the decoys.
+    scene: Scene
+    road: Road  # The scene's road, with the incident if that is the fault.
+
+    @property
+    def name(self) -> str:
+        return f"{self.seed}-{self.fault}"
+
+    @property
+    def sound(self) -> Network:
+        return self.scene.network
 
     @property
     def faulty(self) -> Network:
@@ -57,127 +57,69 @@ class Case:
 CASE_JSON = TypeAdapter(Case)
 
 
-def seed_fault(seed: int) -> Fault:
-    """Consecutive seeds take the faults in turn."""
-    return list(Fault)[seed % len(Fault)]
-
-
-def case_name(seed: int) -> str:
-    return f"{seed}-{seed_fault(seed)}"
-
-
-def lost_seconds(samples: Sequence[Sample]) -> int:
-    return sum(round(sample.mbps, tables.MBPS_DECIMALS) < TARGET_MBPS for sample in samples)
-
-
-def build_case(seed: int, simulator: Simulator) -> Case:
-    """The seed's first candidate that loses time in ns-3 with the fault, and none without it."""
-    return next(case for case in candidates(seed) if is_confirmed(case, simulator))
+def build_case(seed: int, fault: Fault, simulator: Simulator) -> Case:
+    """The first candidate that loses time in ns-3 with the fault, and none without it."""
+    return next(case for case in candidates(seed, fault) if is_confirmed(case, simulator))
 
 
 def is_confirmed(case: Case, simulator: Simulator) -> bool:
+    def lost_s(network: Network, road: Road) -> int:
+        return tables.lost_seconds(simulator.drive(network, road), case.scene.target_mbps)
+
     try:
-        if lost_seconds(simulator.drive(case.sound, case.road)) > 0:
-            return False
-        if lost_seconds(simulator.drive(case.faulty, case.road)) < LEAST_LOST_S:
-            return False
-        # The case needs these two as well, so ns-3 must get through them.
-        simulator.drive(case.faulty, case.second_road)
-        simulator.drive(case.sound, case.road, run=2)
+        is_harmful = case.fault is Fault.NONE or lost_s(case.faulty, case.road) >= LEAST_LOST_S
+        return is_harmful and lost_s(case.sound, case.scene.road) == 0
     except DriveError as error:
-        print(f"Seed {case.seed}: a candidate is left out. {error}", file=sys.stderr)
+        print(f"{case.name}: a candidate is left out. {error}", file=sys.stderr)
         return False
-    return True
 
 
-def candidates(seed: int) -> Iterator[Case]:
-    """Cases that pass the link budget."""
-    for attempt in count():
-        if case := candidate(seed, Random(f"{seed}-{attempt}")):
+def candidates(seed: int, fault: Fault) -> Iterator[Case]:
+    """Cases that pass the link budget, at most one for each of the seed's scenes."""
+    rng = Random(f"{seed}-{fault}")
+    for scene in scenes(seed):
+        tried = (random_case(seed, fault, scene, rng) for _ in range(TRIES))
+        if case := next((case for case in tried if is_likely(case)), None):
             yield case
 
 
-def candidate(seed: int, rng: Random) -> Case | None:
-    fault = seed_fault(seed)
-    network = random_network(rng)
-    road = clean_road(network, rng, heading_deg=rng.uniform(0, 360))
-    if road is None:
-        return None
-    serving_pcis = estimate(network, road).serving_pci.tolist()
-    faults = (random_fault(fault, network, serving_pcis, rng) for _ in range(TRIES))
-    injected = next((each for each in faults if does_harm(fault, each, network, road)), None)
-    if injected is None:
-        return None
-
-    decoys = harmless_decoys(network, road, {change.pci for change in injected}, rng)
-    sound = network.changed(decoys)
-    if len(decoys) < DECOYS or not does_harm(fault, injected, sound, road):
-        return None
-    second_road = clean_road(sound, rng, heading_deg=road.heading_deg + rng.uniform(50, 130))
-    if second_road is None:
-        return None
-    return Case(seed, fault, tuple(injected), tuple(decoys), road, second_road, sound)
+def random_case(seed: int, fault: Fault, scene: Scene, rng: Random) -> Case:
+    drive = estimate(scene.network, scene.road)
+    if fault in SETTING_FAULTS:
+        injected = random_fault(fault, scene.network, drive.serving_pci.tolist(), rng)
+        return Case(seed, fault, tuple(injected), scene, scene.road)
+    incident = random_incident(fault, drive, scene.target_mbps, rng)
+    return Case(seed, fault, (), scene, copy.replace(scene.road, incident=incident))
 
 
-def clean_road(network: Network, rng: Random, heading_deg: float) -> Road | None:
-    """A road among the sites, with no drop, that more than one site serves."""
-    reach_m = max(math.hypot(cell.east_m, cell.north_m) for cell in network.cells)
-    for _ in range(TRIES):
-        road = Road(
-            east_m=round(rng.uniform(-reach_m, reach_m)),
-            north_m=round(rng.uniform(-reach_m, reach_m)),
-            heading_deg=round(heading_deg % 360),
-            speed_kmh=rng.randint(50, 100),
-        )
-        if min(road.distance_m(cell).min() for cell in network.cells) < NEAREST_MAST_M:
-            continue
-        sites = {network.cell(pci).site for pci in set(estimate(network, road).serving_pci)}
-        if len(sites) > 1 and is_clean(network, road):
-            return road
-    return None
-
-
-def is_clean(network: Network, road: Road) -> bool:
-    return bool(estimate(network, road).mbps.min() >= TARGET_MBPS + SCREEN_MARGIN_MBPS)
-
-
-def does_harm(fault: Fault, injected: list[Change], network: Network, road: Road) -> bool:
-    """An overshooting cell must do its harm where another site is nearer."""
-    is_lost = estimate(network.changed(injected), road).mbps < TARGET_MBPS - SCREEN_MARGIN_MBPS
-    if fault is Fault.OVERSHOOTING:
-        nearest_m = np.min([road.distance_m(cell) for cell in network.cells], axis=0)
-        is_far = road.distance_m(network.cell(injected[0].pci)) > nearest_m
+def is_likely(case: Case) -> bool:
+    """Whether the link budget expects a drop from this fault, and from no decoy made worse."""
+    if case.fault is Fault.NONE:
+        return True
+    odd = {(decoy.pci, decoy.setting) for decoy in case.scene.decoys}
+    if any((change.pci, change.setting) in odd for change in case.injected):
+        return False
+    # Ping-pong seldom costs much, so any that may cross the target is worth a drive.
+    margin_mbps = 0 if case.fault is Fault.PING_PONG else SCREEN_MARGIN_MBPS
+    is_lost = estimate(case.faulty, case.road).mbps < case.scene.target_mbps - margin_mbps
+    if case.fault is Fault.OVERSHOOTING:
+        # The cell must do its harm where another site is nearer.
+        nearest_m = np.min([case.road.distance_m(cell) for cell in case.sound.cells], axis=0)
+        is_far = case.road.distance_m(case.sound.cell(case.injected[0].pci)) > nearest_m
         is_lost &= is_far[::STEPS_PER_SECOND][ATTACH_S:]
     return bool(is_lost.sum() >= LEAST_LOST_S)
 
 
-def harmless_decoys(
-    network: Network, road: Road, faulty_pcis: set[int], rng: Random
-) -> list[Change]:
-    """Odd settings that leave the road clean, each on its own cell."""
-    decoys: list[Change] = []
-    for _ in range(TRIES):
-        decoy = random_decoy(network, rng)
-        is_taken = decoy.pci in faulty_pcis or any(decoy.pci == other.pci for other in decoys)
-        if not is_taken and is_clean(network.changed([*decoys, decoy]), road):
-            decoys.append(decoy)
-        if len(decoys) == DECOYS:
-            break
-    return decoys
-
-
 def write_case(case: Case, folder: Path, simulator: Simulator) -> None:
-    """The faulty network's three tables, and under sound/ the same with a repeated drive."""
-    for network, place in ((case.faulty, folder), (case.sound, folder / "sound")):
-        place.mkdir(parents=True, exist_ok=True)
-        tables.write_cells(place / "cells.csv", network)
-        tables.write_config(place / "config.csv", network)
-        tables.write_log(place / "log.csv", network, case.road, simulator.drive(network, case.road))
-    repeat = simulator.drive(case.sound, case.road, run=2)
-    tables.write_log(folder / "sound" / "repeat.csv", case.sound, case.road, repeat)
+    """The faulty network's three tables, and under sound/ those of the sound one."""
+    tables.write_drive(folder, case.faulty, case.road, simulator)
+    tables.write_drive(folder / "sound", case.sound, case.scene.road, simulator)
     # Last, as it marks the case complete.
     (folder / "case.json").write_bytes(CASE_JSON.dump_json(case, indent=1))
 
 
-def read_case(folder: Path) -> Case:
-    return CASE_JSON.validate_json((folder / "case.json").read_bytes())
+def read_cases(folder: Path) -> list[Case]:
+    """The complete cases in a folder. Each lies in a subfolder of its name."""
+    return [
+        CASE_JSON.validate_json(path.read_bytes()) for path in sorted(folder.glob("*/case.json"))
+    ]

@@ -27,6 +27,18 @@ LOAD_SWING, LOAD_SCALE_S = 0.05, 5.0
 
 
 @dataclass(frozen=True)
+class Incident:
+    """What happens on a stretch of road, whatever the settings. The default is nothing."""
+
+    start_s: int = 0
+    end_s: int = 0
+    obstruction_db: float = 0
+    source_mbps: float = 1000
+    crowded_pci: int | None = None
+    crowd: int = 0
+
+
+@dataclass(frozen=True)
 class Road:
     """A straight road, given by its middle."""
 
@@ -34,6 +46,7 @@ class Road:
     north_m: float
     heading_deg: float
     speed_kmh: float
+    incident: Incident = Incident()
 
     def place(self, times_s: Array) -> tuple[Array, Array]:
         along_m = (times_s - ATTACH_S - LOGGED_S / 2) * self.speed_kmh / 3.6
@@ -76,7 +89,6 @@ def smooth_noise(seed: tuple[int, ...], *coordinates: Array) -> Array:
 
 @lru_cache(maxsize=64)
 def cell_loss_db(cell: Cell, terrain_seed: int, road: Road, run: int) -> Array:
-    """Shadowing belongs to the place and the site. Fading differs by cell and by run."""
     east_m, north_m = road.place(TIMES_S)
     distance_m = road.distance_m(cell)
     bearing_deg = np.degrees(np.arctan2(east_m - cell.east_m, north_m - cell.north_m))
@@ -84,11 +96,28 @@ def cell_loss_db(cell: Cell, terrain_seed: int, road: Road, run: int) -> Array:
 
     # The macro cell of TR 36.814, table A.2.1.1-1.
     path_db = 128.1 + 37.6 * np.log10(distance_m / 1000) + CAR_LOSS_DB
-    shadowing_db = SHADOWING_DB * smooth_noise(
-        (terrain_seed, cell.site), east_m / SHADOWING_SCALE_M, north_m / SHADOWING_SCALE_M
-    )
-    fading_db = FADING_DB * smooth_noise((terrain_seed, cell.pci, run, 1), TIMES_S / FADING_SCALE_S)
-    return path_db + shadowing_db + fading_db - antenna_gain_db(cell, bearing_deg, depression_deg)
+    path_db += shadowing_db(terrain_seed, cell.site, road)
+    path_db += obstruction_db(road.incident)
+    path_db += fading_db(terrain_seed, cell.pci, run)
+    return path_db - antenna_gain_db(cell, bearing_deg, depression_deg)
+
+
+def obstruction_db(incident: Incident) -> Array:
+    """It sets in over a second, and lifts over another."""
+    inside_s = np.minimum(TIMES_S - incident.start_s, incident.end_s - TIMES_S)
+    return incident.obstruction_db * np.clip(inside_s, 0, 1)
+
+
+@lru_cache(maxsize=64)
+def shadowing_db(terrain_seed: int, site: int, road: Road) -> Array:
+    """It belongs to the place and the site, so every run meets the same."""
+    place = (metres / SHADOWING_SCALE_M for metres in road.place(TIMES_S))
+    return SHADOWING_DB * smooth_noise((terrain_seed, site), *place)
+
+
+@lru_cache(maxsize=64)
+def fading_db(terrain_seed: int, pci: int, run: int) -> Array:
+    return FADING_DB * smooth_noise((terrain_seed, pci, run, 1), TIMES_S / FADING_SCALE_S)
 
 
 def losses_db(network: Network, road: Road, run: int) -> Array:

@@ -2,6 +2,8 @@
 //
 // Standard input, as numbers apart by white space:
 //   the random run, the number of cells, the number of steps, the milliseconds in a step
+//   an incident: its first second, its end, the rate of the source in Mbps while it lasts, a cell,
+//                and the number of users that crowd that cell
 //   for each cell: power, A3 offset, hysteresis, time to trigger, and a 0 or 1 for every cell,
 //                  which says whether that cell is in its neighbour list
 //   for each step and cell: the loss in dB, antenna gain included, and the cell's load from 0 to 1
@@ -9,6 +11,8 @@
 
 #include <ns3/core-module.h>
 #include <ns3/internet-stack-helper.h>
+#include <ns3/ipv4.h>
+#include <ns3/lte-amc.h>
 #include <ns3/lte-enb-net-device.h>
 #include <ns3/lte-enb-phy.h>
 #include <ns3/lte-enb-rrc.h>
@@ -35,6 +39,11 @@ constexpr int RESOURCE_BLOCKS = 25;
 constexpr int SCHEDULED_BLOCKS = 24; // The scheduler gives out whole groups of two.
 constexpr double BLOCK_HZ = 180e3;
 constexpr double NOISE_FIGURE_DB = 7;
+constexpr uint16_t PORT = 5000;
+constexpr int PACKET_BYTES = 20000;
+constexpr double CROWD_LOSS_DB = 100;
+constexpr double CROWD_MBPS = 10;
+constexpr double SOURCE_MBPS = 20; // More than a cell can carry.
 constexpr double UNHEARD_DB = 300; // The channel drops a signal with this loss.
 
 // Where ns-3 puts the PDSCH in a subframe: after three of the fourteen symbols.
@@ -52,6 +61,13 @@ struct Cell
 struct Link
 {
     double lossDb, load;
+};
+
+struct Incident
+{
+    int startS, endS;
+    double sourceMbps;
+    int cell, users;
 };
 
 struct Mean
@@ -76,7 +92,7 @@ operator<<(std::ostream& out, const Mean& mean)
 struct Sample
 {
     std::map<int, Mean> rsrp, rsrq, sinr; // By cell.
-    Mean mcs, errors;
+    Mean mcs, prbs, errors;
     long bytes = 0;
     std::vector<std::string> events;
 };
@@ -84,6 +100,7 @@ struct Sample
 std::vector<Cell> cells;
 std::vector<std::vector<Link>> steps;
 int stepMs;
+Incident incident;
 Ptr<LteUeNetDevice> phone;
 Ptr<MatrixPropagationLossModel> downlinkLoss, uplinkLoss;
 Ptr<SpectrumValue> noise;
@@ -107,6 +124,8 @@ ReadInput()
 {
     int run, cellCount, stepCount;
     std::cin >> run >> cellCount >> stepCount >> stepMs;
+    std::cin >> incident.startS >> incident.endS >> incident.sourceMbps;
+    std::cin >> incident.cell >> incident.users;
     RngSeedManager::SetRun(run);
     cells.resize(cellCount);
     for (Cell& cell : cells)
@@ -123,7 +142,7 @@ ReadInput()
     NS_ABORT_MSG_UNLESS(std::cin, "The input is not as the head of drive.cc describes it.");
 }
 
-// Only the serving cell hears the uplink: with one phone, the others have nothing to receive.
+// Only the serving cell hears the uplink: the others have nothing to receive from the phone.
 void
 SetLosses(const std::vector<Link>& links, int serving)
 {
@@ -196,10 +215,22 @@ OnSinr(uint16_t cellId, uint16_t, double, double sinr, uint8_t)
     sample.sinr[CellIndex(cellId)].Add(10 * std::log10(sinr));
 }
 
+// The phone's trace gives only the size and the MCS of a transport block.
+int
+ResourceBlocks(const PhyReceptionStatParameters& block)
+{
+    static Ptr<LteAmc> amc = CreateObject<LteAmc>();
+    int blocks = SCHEDULED_BLOCKS;
+    while (blocks > 2 && amc->GetDlTbSizeFromMcs(block.m_mcs, blocks) / 8 > block.m_size)
+        blocks -= 2;
+    return blocks;
+}
+
 void
 OnTransportBlock(PhyReceptionStatParameters block)
 {
     sample.mcs.Add(block.m_mcs);
+    sample.prbs.Add(ResourceBlocks(block));
     sample.errors.Add(!block.m_correctness);
     if (block.m_correctness)
         sample.bytes += block.m_size;
@@ -228,7 +259,7 @@ PrintSample()
     std::cout << "{\"serving\":" << (serving < 0 ? "null" : std::to_string(serving))
               << ",\"rsrq_db\":" << sample.rsrq[serving] << ",\"sinr_db\":" << sinr
               << ",\"mbps\":" << sample.bytes * 8e-6 << ",\"grants\":" << sample.mcs.count
-              << ",\"prbs\":" << (sample.mcs.count ? SCHEDULED_BLOCKS : 0)
+              << ",\"prbs\":" << sample.prbs
               << ",\"mcs\":" << sample.mcs << ",\"bler\":" << sample.errors << ",\"rsrp_dbm\":[";
     for (size_t i = 0; i < cells.size(); i++)
         std::cout << (i ? "," : "") << sample.rsrp[i];
@@ -244,6 +275,7 @@ PrintSample()
 void
 SetDefaults()
 {
+    Config::SetGlobal("SchedulerType", StringValue("ns3::PriorityQueueScheduler")); // The quickest.
     Config::SetDefault("ns3::LteEnbNetDevice::DlEarfcn", UintegerValue(EARFCN));
     Config::SetDefault("ns3::LteEnbNetDevice::UlEarfcn", UintegerValue(EARFCN + 18000));
     Config::SetDefault("ns3::LteEnbNetDevice::DlBandwidth", UintegerValue(RESOURCE_BLOCKS));
@@ -294,24 +326,56 @@ InstallCells(Ptr<LteHelper> lte)
     }
 }
 
-// The download offers 20 Mbps, which is more than a cell can carry.
-void
-InstallPhone(Ptr<LteHelper> lte, Ptr<EpcHelper> epc)
+// A user's device with an address, not yet attached.
+Ptr<LteUeNetDevice>
+InstallUser(Ptr<LteHelper> lte, Ptr<EpcHelper> epc)
 {
     NodeContainer node = CreateNodes(1);
     NetDeviceContainer device = lte->InstallUeDevice(node);
-    phone = DynamicCast<LteUeNetDevice>(device.Get(0));
     InternetStackHelper().Install(node);
-    Ipv4Address address = epc->AssignUeIpv4Address(device).GetAddress(0);
-    lte->Attach(device);
+    epc->AssignUeIpv4Address(device);
+    UdpServerHelper(PORT).Install(node);
+    return DynamicCast<LteUeNetDevice>(device.Get(0));
+}
 
-    const uint16_t port = 5000;
-    UdpClientHelper source(address, port);
-    source.SetAttribute("PacketSize", UintegerValue(20000));
-    source.SetAttribute("Interval", TimeValue(MilliSeconds(8)));
+void
+Download(Ptr<EpcHelper> epc, Ptr<NetDevice> user, double mbps, int startS, int endS)
+{
+    if (startS == endS)
+        return;
+    UdpClientHelper source(user->GetNode()->GetObject<Ipv4>()->GetAddress(1, 0).GetLocal(), PORT);
+    source.SetAttribute("PacketSize", UintegerValue(PACKET_BYTES));
+    source.SetAttribute("Interval", TimeValue(Seconds(PACKET_BYTES * 8e-6 / mbps)));
     source.SetAttribute("MaxPackets", UintegerValue(UINT32_MAX));
-    source.Install(epc->GetPgwNode());
-    UdpServerHelper(port).Install(node);
+    ApplicationContainer application = source.Install(epc->GetPgwNode());
+    application.Start(Seconds(startS));
+    application.Stop(Seconds(endS));
+}
+
+void
+InstallPhone(Ptr<LteHelper> lte, Ptr<EpcHelper> epc)
+{
+    phone = InstallUser(lte, epc);
+    lte->Attach(phone);
+    double slowMbps = std::min(SOURCE_MBPS, incident.sourceMbps);
+    Download(epc, phone, SOURCE_MBPS, 0, incident.startS);
+    Download(epc, phone, slowMbps, incident.startS, incident.endS);
+    Download(epc, phone, SOURCE_MBPS, incident.endS, steps.size() * stepMs / 1000);
+}
+
+// The crowd stands near its cell, hears no other, and downloads while the incident lasts.
+void
+InstallCrowd(Ptr<LteHelper> lte, Ptr<EpcHelper> epc)
+{
+    Ptr<NetDevice> cell = cells[incident.cell].device;
+    for (int i = 0; i < incident.users; i++)
+    {
+        Ptr<NetDevice> user = InstallUser(lte, epc);
+        downlinkLoss->SetLoss(Place(cell), Place(user), CROWD_LOSS_DB, false);
+        uplinkLoss->SetLoss(Place(user), Place(cell), CROWD_LOSS_DB, false);
+        lte->Attach(user, cell);
+        Download(epc, user, CROWD_MBPS, incident.startS, incident.endS);
+    }
 }
 
 void
@@ -358,6 +422,7 @@ main()
 
     downlinkLoss = LossMatrix(lte->GetDownlinkSpectrumChannel());
     uplinkLoss = LossMatrix(lte->GetUplinkSpectrumChannel());
+    InstallCrowd(lte, epc);
     noise = LteSpectrumValueHelper::CreateNoisePowerSpectralDensity(EARFCN,
                                                                     RESOURCE_BLOCKS,
                                                                     NOISE_FIGURE_DB);

@@ -11,7 +11,7 @@ from operator import attrgetter
 from pathlib import Path
 from statistics import median_low
 
-from benchmarks.ns3.cases import TARGET_MBPS, Case
+from benchmarks.ns3.cases import Case
 from benchmarks.ns3.faults import Fault
 from benchmarks.ns3.network import Cell, Change, Network
 
@@ -22,6 +22,7 @@ USUAL_DOWNTILT_DEG = 1.5
 USUAL_AZIMUTH_DEG = 15
 USUAL_POWER_DB = 2
 USUAL_A3_OFFSET_DB = 1.5
+USUAL_TIME_TO_TRIGGER_MS = 500
 ONE_WAY_RELATION_ODDNESS = 3
 
 
@@ -32,11 +33,11 @@ class Answer:
     predicted_s: float | None = None  # The seconds lost after the changes.
 
 
-def cellsleuth_answer(folder: Path) -> Answer:
+def cellsleuth_answer(folder: Path, target_mbps: float) -> Answer:
     """The cause with the most seconds, and the plan, from the three tables alone."""
     command = [sys.executable, "-m", "cellsleuth", "diagnose", str(folder / "log.csv")]
     command += ["--cells", str(folder / "cells.csv"), "--config", str(folder / "config.csv")]
-    command += ["--threshold", str(TARGET_MBPS), "--mode", "rules", "--json"]
+    command += ["--threshold", str(target_mbps), "--mode", "rules", "--json"]
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
     seconds = Counter[str]()
@@ -72,6 +73,7 @@ def resets(network: Network) -> Iterator[tuple[float, Fault, list[Change]]]:
         (("downtilt_deg",), USUAL_DOWNTILT_DEG, Fault.OVERSHOOTING, Fault.EXCESSIVE_DOWNTILT),
         (("power_dbm",), USUAL_POWER_DB, Fault.LOW_POWER, Fault.OVERSHOOTING),
         (A3_SETTINGS, USUAL_A3_OFFSET_DB, Fault.PING_PONG, Fault.LATE_HANDOVER),
+        (("time_to_trigger_ms",), USUAL_TIME_TO_TRIGGER_MS, Fault.PING_PONG, Fault.LATE_HANDOVER),
     )
     for cell in network.cells:
         for settings, spread, if_low, if_high in rules:

@@ -103,7 +103,7 @@ def random_network(rng: Random) -> Network:
                 elements=elements,
                 horizontal_beamwidth_deg=beamwidth_deg,
                 azimuth_deg=(first_azimuth_deg + 120 * sector + rng.randrange(-15, 16, 5)) % 360,
-                downtilt_deg=round(cell_edge_deg + rng.uniform(1, 4.5)),
+                downtilt_deg=round(cell_edge_deg + rng.uniform(2, 6)),
                 power_dbm=power_dbm + rng.choice((-1, 0, 0, 0)),
                 a3_offset_db=rng.choice((1, 1, 2)),
                 a3_hysteresis_db=1,

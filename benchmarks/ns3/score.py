@@ -1,14 +1,17 @@
 """Applies an answer's changes, drives both roads again, and counts what came of it."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import mean
 
-from benchmarks.ns3.cases import Case, lost_seconds
+from benchmarks.ns3.cases import Case
 from benchmarks.ns3.channel import LOGGED_S, Road
-from benchmarks.ns3.faults import Fault
+from benchmarks.ns3.faults import SETTING_FAULTS
 from benchmarks.ns3.methods import Answer
 from benchmarks.ns3.simulator import DriveError, Simulator
+from benchmarks.ns3.tables import lost_seconds, write_drive
 
 MENDED_SHARE = 0.75
 
@@ -17,12 +20,9 @@ MENDED_SHARE = 0.75
 class LostTime:
     before_s: int
     after_s: int
-    failure: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.before_s} to {self.after_s} s" + (
-            f" ({self.failure})" if self.failure else ""
-        )
+        return f"{self.before_s} to {self.after_s} s"
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Outcome:
     case: Case
     answer: Answer
     road: LostTime
-    second_road: LostTime
+    second_road: LostTime | None  # None if nothing was changed, or no time is lost there after.
 
     @property
     def is_named(self) -> bool:
@@ -54,22 +54,30 @@ class Outcome:
 
     @property
     def is_worse(self) -> bool:
-        return any(lost.after_s > lost.before_s for lost in (self.road, self.second_road))
+        return any(lost.after_s > lost.before_s for lost in (self.road, self.second_road) if lost)
 
 
-def drive_again(case: Case, answer: Answer, simulator: Simulator) -> Outcome:
-    """Before and after share their random run, so only the changes differ."""
+def drive_again(case: Case, answer: Answer, simulator: Simulator, folder: Path) -> Outcome:
+    """Before and after share their random run, so only the changes differ. Keeps the new logs."""
+    target_mbps = case.scene.target_mbps
 
-    def lost_time(road: Road) -> LostTime:
-        before_s = lost_seconds(simulator.drive(case.faulty, road))
+    def before_s(road: Road) -> int:
+        return lost_seconds(simulator.drive(case.faulty, road), target_mbps)
+
+    def after_s(road: Road, name: str) -> int:
         try:
-            after = simulator.drive(case.faulty.changed(answer.changes), road)
+            drive = write_drive(folder / name, case.faulty.changed(answer.changes), road, simulator)
         except DriveError as error:
             # Changes that cannot be driven count as the worst result, and are never left out.
-            return LostTime(before_s, LOGGED_S, str(error))
-        return LostTime(before_s, lost_seconds(after))
+            print(f"{case.name}: the whole road counts as lost. {error}", file=sys.stderr)
+            return LOGGED_S
+        return lost_seconds(drive, target_mbps)
 
-    return Outcome(case, answer, lost_time(case.road), lost_time(case.second_road))
+    road = LostTime(before_s(case.road), after_s(case.road, "road"))
+    second_road = case.scene.second_road
+    if answer.changes and (lost_s := after_s(second_road, "second_road")):
+        return Outcome(case, answer, road, LostTime(before_s(second_road), lost_s))
+    return Outcome(case, answer, road, second_road=None)
 
 
 def describe(outcome: Outcome) -> str:
@@ -79,7 +87,7 @@ def describe(outcome: Outcome) -> str:
         f"{answer.cause}" if outcome.is_named else f"WRONG CAUSE {answer.cause}",
         changes or "no change",
         f"road {outcome.road}",
-        f"second road {outcome.second_road}",
+        f"second road {outcome.second_road or 'unharmed'}",
     ]
     if answer.predicted_s is not None:
         parts.append(f"predicted {answer.predicted_s:g} s")
@@ -90,7 +98,9 @@ def describe(outcome: Outcome) -> str:
     return "; ".join(parts)
 
 
-def figures(outcomes: Sequence[Outcome]) -> dict[str, str]:
+def figures(scored: Sequence[Outcome]) -> dict[str, str]:
+    outcomes = [outcome for outcome in scored if outcome.case.fault in SETTING_FAULTS]
+    others = [outcome for outcome in scored if outcome.case.fault not in SETTING_FAULTS]
     # A plan with no change predicts the log that it was given, which proves nothing.
     errors_s = [
         abs(outcome.answer.predicted_s - outcome.road.after_s)
@@ -98,7 +108,7 @@ def figures(outcomes: Sequence[Outcome]) -> dict[str, str]:
         if outcome.answer.changes and outcome.answer.predicted_s is not None
     ]
     return {
-        "Fault named": share([outcome.is_named for outcome in outcomes]),
+        "Setting fault named": share([outcome.is_named for outcome in outcomes]),
         "Three quarters of the lost time removed": share([each.is_mended for each in outcomes]),
         "A change on an innocent site": share([each.changes_innocent_site for each in outcomes]),
         "Worse on either road": share([outcome.is_worse for outcome in outcomes]),
@@ -107,10 +117,12 @@ def figures(outcomes: Sequence[Outcome]) -> dict[str, str]:
             f"The same, for {fault}": share(
                 [outcome.is_success for outcome in outcomes if outcome.case.fault is fault]
             )
-            for fault in Fault
+            for fault in SETTING_FAULTS
         },
         "Predicted seconds within 1 s": share([error <= 1 for error in errors_s]),
         "Mean error of the predicted seconds": f"{mean(errors_s):.1f} s" if errors_s else "",
+        "No faulty setting: right cause": share([each.is_named for each in others]),
+        "No faulty setting: changed": share([bool(each.answer.changes) for each in others]),
     }
 
 

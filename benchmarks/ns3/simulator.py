@@ -37,7 +37,7 @@ class Sample(BaseModel):
     sinr_db: float | None
     mbps: float
     grants: int
-    prbs: int
+    prbs: float | None
     mcs: float | None
     bler: float | None
     events: list[str]
@@ -75,7 +75,16 @@ class Simulator:
 
 
 def program_input(network: Network, road: Road, run: int) -> str:
-    lines = [f"{run} {len(network.cells)} {len(TIMES_S)} {STEP_MS}"]
+    incident = road.incident
+    crowded = (
+        network.cells.index(network.cell(incident.crowded_pci))
+        if incident.crowded_pci is not None
+        else 0
+    )
+    lines = [
+        f"{run} {len(network.cells)} {len(TIMES_S)} {STEP_MS}",
+        f"{incident.start_s} {incident.end_s} {incident.source_mbps:g} {crowded} {incident.crowd}",
+    ]
     for cell in network.cells:
         a3 = f"{cell.a3_offset_db:g} {cell.a3_hysteresis_db:g} {round(cell.time_to_trigger_ms)}"
         listed = " ".join(str(int(other.pci in cell.neighbors)) for other in network.cells)

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.ns3.channel import ATTACH_S, Road
 from benchmarks.ns3.network import Network
-from benchmarks.ns3.simulator import Sample
+from benchmarks.ns3.simulator import Sample, Simulator
 
 type Row = dict[str, object]
 
@@ -24,6 +24,23 @@ MBPS_DECIMALS = 2
 REPORTED_NEIGHBORS = 4
 WEAKEST_RSRP_DBM = -125
 DETECTION_RANGE_DB = 20
+
+
+def write_drive(
+    folder: Path, network: Network, road: Road, simulator: Simulator, run: int = 1
+) -> list[Sample]:
+    """Drives the road, and writes log.csv, cells.csv and config.csv."""
+    samples = simulator.drive(network, road, run)
+    folder.mkdir(parents=True, exist_ok=True)
+    write_cells(folder / "cells.csv", network)
+    write_config(folder / "config.csv", network)
+    write_log(folder / "log.csv", network, road, samples)
+    return samples
+
+
+def lost_seconds(samples: Sequence[Sample], target_mbps: float) -> int:
+    """The rows that the log shows under the target."""
+    return sum(round(sample.mbps, MBPS_DECIMALS) < target_mbps for sample in samples)
 
 
 def write_cells(path: Path, network: Network) -> None:
@@ -87,7 +104,7 @@ def serving_columns(network: Network, sample: Sample) -> Row:
         "Serving SINR [dB]": tenths(sample.sinr_db),
         "DL Throughput (Mbps)": round(sample.mbps, MBPS_DECIMALS),
         "DL Grants": sample.grants,
-        "PDSCH PRBs": sample.prbs,
+        "PDSCH PRBs": tenths(sample.prbs),
         "Avg MCS": tenths(sample.mcs),
         "DL BLER (%)": None if sample.bler is None else tenths(100 * sample.bler),
     }

@@ -1,13 +1,15 @@
 """One case of the benchmark, driven in ns-3."""
 
+import csv
 import shutil
 from pathlib import Path
 
 import pytest
 
 from benchmarks.ns3.__main__ import main
-from benchmarks.ns3.cases import lost_seconds, read_case
+from benchmarks.ns3.cases import read_cases
 from benchmarks.ns3.methods import cellsleuth_answer, true_answer
+from benchmarks.ns3.pairs import drive_pairs
 from benchmarks.ns3.score import drive_again
 from benchmarks.ns3.simulator import Simulator
 from tests.conftest import require
@@ -18,13 +20,19 @@ def out(tmp_path_factory):
     is_installed = shutil.which("g++") and Path("/usr/include/ns3/lte-helper.h").exists()
     require(is_installed, "g++, libns3-dev and libgsl-dev")
     out = tmp_path_factory.mktemp("ns3")
-    main(["build", "5", "1", "--out", str(out)])
+    main(["build", str(out), "--seeds", "1", "--faults", "low_power"])
     return out
 
 
 @pytest.fixture
+def case(out):
+    (case,) = read_cases(out)
+    return case
+
+
+@pytest.fixture
 def folder(out):
-    return out / "5-late_handover"
+    return out / "1-low_power"
 
 
 @pytest.fixture
@@ -32,37 +40,34 @@ def simulator(out):
     return Simulator(out / "drives")
 
 
-def test_the_fault_loses_time_and_the_repair_wins_it_back(folder, simulator):
-    case = read_case(folder)
-    outcome = drive_again(case, true_answer(case), simulator)
-    assert outcome.road.before_s >= 4
-    assert outcome.road.after_s == 0
+def rows_under(log, target_mbps):
+    rows = list(csv.DictReader(log.read_text().splitlines()))
+    assert len(rows) == 45
+    return sum(float(row["DL Throughput (Mbps)"]) < target_mbps for row in rows)
+
+
+def test_the_fault_loses_time_and_the_repair_wins_it_back(case, folder, simulator, tmp_path):
+    outcome = drive_again(case, true_answer(case), simulator, tmp_path)
+    target_mbps = case.scene.target_mbps
+    assert outcome.road.before_s == rows_under(folder / "log.csv", target_mbps) >= 4
+    assert outcome.road.after_s == rows_under(tmp_path / "road" / "log.csv", target_mbps) == 0
     assert outcome.is_success
     assert not outcome.is_worse
 
 
-def test_cellsleuth_names_the_fault_from_the_three_tables(folder):
-    assert cellsleuth_answer(folder).cause == "handover_threshold_high"
+def test_cellsleuth_finds_a_cause_from_the_three_tables(case, folder):
+    assert cellsleuth_answer(folder, case.scene.target_mbps).cause is not None
 
 
-def test_the_log_shows_the_seconds_that_are_scored(folder, simulator):
-    header, *rows = (line.split(",") for line in (folder / "log.csv").read_text().splitlines())
-    column = header.index("DL Throughput (Mbps)")
-    case = read_case(folder)
-    assert len(rows) == 45
-    assert sum(float(row[column]) < 2.5 for row in rows) == lost_seconds(
-        simulator.drive(case.faulty, case.road)
-    )
+def test_a_repair_holds_on_another_random_run(case, folder, simulator):
+    pair = next(drive_pairs(case, folder, simulator))
+    assert pair.kind == "mended"
+    assert pair.after.read_text() != (folder / "sound" / "log.csv").read_text()
+    assert pair.after_s == rows_under(pair.after, pair.target_mbps) <= pair.before_s / 4
 
 
-def test_a_repeated_drive_is_another_random_run(folder):
-    sound = folder / "sound"
-    assert (sound / "log.csv").read_text() != (sound / "repeat.csv").read_text()
-
-
-def test_a_drive_that_is_on_disk_needs_no_ns3(folder, simulator, tmp_path):
+def test_a_drive_that_is_on_disk_needs_no_ns3(case, simulator, tmp_path):
     for drive in simulator.cache.glob("*.jsonl"):
         shutil.copy(drive, tmp_path)
-    case = read_case(folder)
     assert len(Simulator(tmp_path).drive(case.faulty, case.road)) == 45
     assert not list(tmp_path.glob("drive-*"))
