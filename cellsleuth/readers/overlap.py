@@ -10,6 +10,7 @@ from cellsleuth.readers.tables.table import Table
 
 _LEAST_ROWS = 8
 _STEP_BACK_S = 5
+_MIXED = "Rows of another phone may be mixed in."
 # By how much two rows differ if they are of two phones: any other cell, or about 200 m.
 _APART = {"pci": 0.5, "lte_pci": 0.5, "cell_id": 0.5, "latitude": 0.002, "longitude": 0.003}
 
@@ -19,9 +20,9 @@ def require_one_recording(table: Table, time_s: Floats, columns: Columns) -> Non
     rows = np.flatnonzero(~np.isnan(rates).all(axis=1))
     if rows.size > _LEAST_ROWS:
         _check_one_pass(table.lines[rows], time_s[rows], np.nansum(rates[rows], axis=1))
-    for field, apart in _APART.items():
+    for field in _APART:
         if field in columns:
-            _check_one_phone(table.used[field], time_s, columns[field], apart)
+            _check_one_phone(table, field, time_s, columns[field], rows)
 
 
 def _check_one_pass(lines: Rows, time_s: Floats, mbps: Floats) -> None:
@@ -48,20 +49,35 @@ def _check_one_pass(lines: Rows, time_s: Floats, mbps: Floats) -> None:
         )
 
 
-def _check_one_phone(header: str, time_s: Floats, values: Floats, apart: float) -> None:
-    """Two recordings row by row: a value leaves and comes back within every second."""
+def _check_one_phone(table: Table, field: str, time_s: Floats, values: Floats, rated: Rows) -> None:
+    """Real exports do hold stray rows of another phone, which harm less if they have no rate."""
+    changes_s = _back_and_forth_s(time_s, values, _APART[field])
+    # The plain columns of an LTE log are filed under the LTE leg.
+    header = table.used.get(field) or table.used.get(field.removeprefix("lte_"))
+    if not changes_s.size:
+        return
+    finding = (
+        f'"{header}" goes back and forth within a second, from {clock(changes_s[0]):%H:%M:%S}.'
+    )
+    if _back_and_forth_s(time_s[rated], values[rated], _APART[field]).size > rated.size / 2:
+        raise InputError(
+            f"{finding} The file holds two phones, or a row for each cell. "
+            "Export the serving cell of each phone to its own file."
+        )
+    if not any(note.endswith(_MIXED) for note in table.notes):
+        table.notes.append(f"{finding} {_MIXED}")
+
+
+def _back_and_forth_s(time_s: Floats, values: Floats, apart: float) -> Floats:
+    """When a value leaves and comes back within a second, if it does so often."""
     rows = np.flatnonzero(~np.isnan(values))
     time_s, values = time_s[rows], values[rows]
     moves = np.abs(np.diff(values)) > apart
     # With one row a second each, two phones change the value twice in a second.
     changes_s = time_s[1:][moves]
-    rapid = changes_s[2:] - changes_s[:-2] <= 1.1
-    if rapid.sum() >= max(2 * _LEAST_ROWS, 0.3 * rows.size) and _returns(values, moves, apart):
-        raise InputError(
-            f'"{header}" goes back and forth within each second, from '
-            f"{clock(changes_s[rapid.argmax()]):%H:%M:%S}. The file holds two phones, or a row "
-            "for each cell. Export the serving cell of each phone to its own file."
-        )
+    rapid_s = changes_s[:-2][changes_s[2:] - changes_s[:-2] <= 1.1]
+    often = rapid_s.size >= max(2 * _LEAST_ROWS, 0.1 * rows.size)
+    return rapid_s if often and _returns(values, moves, apart) else rapid_s[:0]
 
 
 def _returns(values: Floats, moves: Flags, apart: float) -> bool:

@@ -69,3 +69,20 @@ def test_the_repeated_hour_of_a_clock_change_follows_the_first(tmp_path):
 def test_a_zone_after_the_time_leaves_it_on_the_logs_clock(tmp_path, zone):
     log = load(tmp_path, HEADER, *([f"{time} {zone}", *rest] for time, *rest in FIRST)).log
     assert (log.clock(0), log.time_s.size) == (datetime(2026, 3, 14, 9, 30), 60)
+
+
+def test_stray_positions_of_another_phone_get_a_note_and_leave_the_rates_alone(tmp_path):
+    own = [[*row, 50, 8] for row in FIRST]
+    stray = [[row[0], "", "", "", "", 42, 8] for row in FIRST]
+    scenario = load(tmp_path, [*HEADER, "Lat", "Lon"], *interleaved(stray, own))
+    assert scenario.log.throughput_mbps.tolist() == over(200.5, s20_26=30.25)
+    assert "another phone" in scenario.notes[0]
+
+
+def test_empty_position_columns_are_no_positions(tmp_path):
+    assert "latitude" not in load(tmp_path, *rows(Lat="", Lon="")).log.recorded
+
+
+def test_no_real_log_is_taken_for_two_recordings(development_data):
+    logs = sorted((development_data / "windows" / "logs").iterdir())
+    assert sum(cellsleuth.load(path).log.time_s.size > 0 for path in logs) == 78
