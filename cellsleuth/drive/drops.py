@@ -83,7 +83,7 @@ def _episode_ends(scenario: Scenario, rows: Rows) -> Flags:
     apart_s = np.diff(log.time_s[rows])
     gaps_before = np.flatnonzero(log.gap_after).searchsorted(rows)
     return (
-        (recovered_s > max(RECOVERY_S, log.step_s))
+        (recovered_s > max(RECOVERY_S, log.step_s) + log.step_s / 2)
         | (apart_s > max(_BRIDGED_PAUSE_S, log.gap_s))
         | (np.diff(gaps_before) > 0)
     )

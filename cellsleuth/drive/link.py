@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from cellsleuth.drive.log import Flags, Floats, Log
-from cellsleuth.drive.stretches import Stretches
+from cellsleuth.drive.log import Flags, Floats, Log, known
+from cellsleuth.drive.stretches import Stretches, highest_held
 
 _WEAK_RSRP_DBM, _WEAK_SINR_DB = -110, 0
 _DOWN_RSRP_DBM = -120
 _FADE_DB = 10
+_BEST_SAMPLES = 3
+"""The best signal held this long, or a tenth of the time, as fast fading lifts single samples."""
 _NOTICED_S = 4
 """A sample keeps the last measurement for three seconds, so a lost cell shows only after them."""
 
@@ -43,5 +45,7 @@ def cell_lost(log: Log, stretches: Stretches) -> Flags:
 def _far_under(values: Floats, weak_level: float) -> Flags:
     under = values < weak_level
     if under.any():
-        under &= values <= np.nanmax(values) - _FADE_DB
+        measured = known(values)
+        held = highest_held(measured, min(_BEST_SAMPLES, measured.size))
+        under &= values <= max(held, float(np.percentile(measured, 90))) - _FADE_DB
     return under

@@ -24,8 +24,8 @@ _BREAK_S = 2
 _DECLARED_S = 5
 _BORNE_S = 4
 _MARKED_S = 10
-_RAMP_S, _GROWTH_S, _GROWTH = 16, 3, 1.1
-_SCRIPTED_PAUSES, _DOWNLOAD_S, _REGULAR_SHARE = 3, 4, 0.25
+_RAMP_S, _GROWTH_S, _GROWTH, _RAMP_DIP = 16, 3, 1.1, 0.7
+_SCRIPTED_PAUSES, _DOWNLOAD_S, _REGULAR_SHARE, _SIZE_SHARE = 3, 4, 0.25, 0.1
 
 
 @dataclass(frozen=True)
@@ -161,7 +161,7 @@ def _events_s(scenario: Scenario, kind: str) -> Floats:
 
 
 def _scripted(scenario: Scenario, silences: Stretches, healthy: Flags) -> Flags:
-    """Silences of one length that recur at a regular spacing, with a download between them."""
+    """Silences of one length that recur after downloads of one duration, or of one size."""
     log = scenario.log
     seconds, starts_s = silences.seconds(log), log.time_s[silences.first]
     if healthy.sum() < _SCRIPTED_PAUSES:
@@ -172,9 +172,11 @@ def _scripted(scenario: Scenario, silences: Stretches, healthy: Flags) -> Flags:
         return np.zeros_like(healthy)
     spacings_s = np.diff(starts_s[alike])
     spacing_s = float(np.median(spacings_s))
+    sizes_mbit = np.diff((log.throughput_mbps * log.duration_s).cumsum()[silences.first[alike]])
+    one_size = np.isclose(sizes_mbit, np.median(sizes_mbit), rtol=_SIZE_SHARE)
     is_script = (
         spacing_s - pause_s >= max(_DOWNLOAD_S, 2 * log.step_s)
-        and _about(spacings_s, spacing_s, log).mean() > 2 / 3
+        and max(_about(spacings_s, spacing_s, log).mean(), one_size.mean()) > 2 / 3
         # Evenly spaced sites make evenly spaced handovers.
         and near(starts_s[alike], scenario.mobility_s, 1, 1).mean() <= 0.5
     )
@@ -203,7 +205,8 @@ def _ramps(log: Log, starts: Rows, low: Flags) -> Flags:
 
 
 def _opening_ramp(log: Log, low: Flags) -> Flags:
-    """With no silence before it to mark the first byte, a ramp must rise at every sample."""
+    """With no silence before it to mark the first byte, a ramp must double and hardly dip."""
     ramp = _ramps(log, np.zeros(1, dtype=np.intp), low)
     rates = log.throughput_mbps[ramp]
-    return ramp & (rates.size > 3 and rates[-1] > 2 * rates[0] and (np.diff(rates) > 0).all())
+    rising = rates >= _RAMP_DIP * np.maximum.accumulate(rates)
+    return ramp & (rates.size > 1 and rates[-1] > 2 * rates[0] and rising.all())

@@ -17,7 +17,7 @@ TARGET_SHARE = 0.5
 
 _FLOWING_SHARE = 0.02
 _POOR_SHARE = 0.75
-_AMPLE_MBPS = 50
+_AMPLE_MBPS, _AMPLE_AT_EDGE_MBPS, _EDGE_RSRP_DBM = 20, 50, -115
 """A link that carries this much is not poor for its RSRP alone."""
 _LEAST_POOR_TARGET_MBPS = 10
 
@@ -69,7 +69,8 @@ def _good_level(log: Log, flowing: Flags, best_mbps: float) -> float:
 def _is_poor(log: Log, level_mbps: float) -> bool:
     """Whether even the better samples are on a poor link, so that none shows what is normal."""
     rates = log.throughput_mbps
-    poor = link.weak(log) & ((rates < _AMPLE_MBPS) | (log.sinr_db < 0))
+    ample_mbps = np.where(log.rsrp_dbm < _EDGE_RSRP_DBM, _AMPLE_AT_EDGE_MBPS, _AMPLE_MBPS)
+    poor = link.weak(log) & ((rates < ample_mbps) | (log.sinr_db < 0))
     if level_mbps < BACKGROUND_MBPS:
         return bool(poor.mean() > 0.5)
     return bool(poor[rates >= TARGET_SHARE * level_mbps].mean() > _POOR_SHARE)

@@ -11,6 +11,7 @@ from cellsleuth.drive.scenario import Rates, Scenario, Source
 from cellsleuth.drive.target import with_derived_target
 from cellsleuth.drive.units import rate
 from cellsleuth.errors import InputError
+from cellsleuth.readers.connection import rnti_events
 from cellsleuth.readers.formats.opening import Hints, opened_tables
 from cellsleuth.readers.gps import without_false_fixes
 from cellsleuth.readers.headers.columns import RATE_FIELDS
@@ -46,6 +47,8 @@ def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario
         log = with_outages_as_zeros(sampled.take(~glitches) if glitches.any() else sampled)
         log, gps_notes = without_false_fixes(with_pci_generation(log, table))
         events = read_events(table, time_s)
+        if events is None:
+            events = rnti_events(table, time_s, log)
     notes = [*table.notes, *gps_notes]
     if glitches.any():
         notes.append(

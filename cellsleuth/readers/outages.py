@@ -16,6 +16,7 @@ MAX_UNRECORDED_SAMPLES = 1_000_000
 _IMPOSSIBLE_MBPS = 15_000
 _GLITCH_MBPS, _GLITCH_FACTOR, _GLITCH_SAMPLES = 100, 10, 2
 _ONSET_S = 2
+_FALL_DB, _FALL_S = 10, 10
 _LONGEST_OUTAGE_S = 600
 """After a longer gap, the tester has more likely stopped than lost service."""
 
@@ -54,14 +55,18 @@ def _blank_outages(log: Log, blank: Flags) -> Flags:
 
 
 def _with_gaps_filled(log: Log) -> Log:
-    """Some loggers write nothing without service. Such a gap begins as signal and rate fade out."""
+    """Some loggers write nothing without service. Such a gap begins as the signal fades out."""
     last = np.flatnonzero(log.gap_after & link.faded(log))
     if not last.size:
         return log
     gap_s = log.time_s[last + 1] - log.time_s[last]
     slowed = log.throughput_mbps[last] <= np.percentile(log.throughput_mbps, 90) / 4
+    # The rate may hold up to the end if the signal falls fast, as at the mouth of a tunnel.
+    earlier = log.time_s.searchsorted(log.time_s[last] - _FALL_S).clip(max=last - 1).clip(0)
+    falling = log.rsrp_dbm[last] <= log.rsrp_dbm[earlier] - _FALL_DB
+    lost = (slowed | falling) & (gap_s <= _LONGEST_OUTAGE_S)
     missing = np.zeros(log.time_s.size, dtype=np.intp)
-    missing[last] = (np.round(gap_s / log.step_s) - 1) * (slowed & (gap_s <= _LONGEST_OUTAGE_S))
+    missing[last] = (np.round(gap_s / log.step_s) - 1) * lost
     if missing.sum() > MAX_UNRECORDED_SAMPLES:
         raise InputError(
             f"The log's outages come to more than the limit of {MAX_UNRECORDED_SAMPLES:,} "

@@ -47,6 +47,10 @@ def test_a_drive_with_no_good_stretch_is_poor_and_gets_its_cause(diagnosed, mbps
     assert outcome(diagnosed(table)) == ("poor_throughout", [("weak_coverage", 60)])
 
 
+def test_a_test_that_runs_well_at_a_weak_signal_is_good(diagnosed):
+    assert outcome(diagnosed(rows(over(30, s0_15=0), RSRP=-112, SINR=6))) == ("good", [])
+
+
 def test_a_drive_that_never_meets_a_given_target_is_poor(diagnosed):
     assert diagnosed(rows(), threshold_mbps=500).assessment == "poor_throughout"
 

@@ -1,4 +1,4 @@
-from tests.support.logs import over, rows
+from tests.support.logs import START, over, rows
 
 
 def test_a_brief_recovery_does_not_end_a_drop_and_a_longer_one_does(found):
@@ -29,3 +29,8 @@ def test_a_recording_gap_splits_a_drop_and_is_not_lost_time(found):
 def test_a_given_target_replaces_the_derived_one(found):
     table = rows(over(200, s10_15=150))
     assert (found(table)[0], found(table, threshold_mbps=160)[0]) == ([], [(10, 14)])
+
+
+def test_a_clock_that_jitters_does_not_split_a_drop(found):
+    times = [f"{START}{second + 0.2 * (second == 15):04.1f}" for second in range(60)]
+    assert found(rows(over(200, s10_13=50, s15_18=50), Time=times)) == ([(10, 17)], [])

@@ -72,8 +72,14 @@ def test_tcp_s_ramp_is_no_fault(found):
     assert found(table) == ([], [("idle", 0, 4), ("ramp", 5, 14)])
 
 
-def test_a_log_may_open_on_the_ramp(found):
-    assert found(rows(sorted(RAMP) + [200] * 50)) == ([], [("ramp", 0, 9)])
+@pytest.mark.parametrize("ramp", [RAMP, [5, 20, 80]])
+def test_a_log_may_open_on_the_ramp(found, ramp):
+    assert found(rows((ramp + [200] * 60)[:60])) == ([], [("ramp", 0, len(ramp) - 1)])
+
+
+@pytest.mark.parametrize("opening", [[20, 22, 25], [20, 70, 5, 60]])
+def test_a_log_may_open_on_a_drop(found, opening):
+    assert found(rows((opening + [200] * 60)[:60])) == ([(0, len(opening) - 1)], [])
 
 
 def test_a_slow_start_that_does_not_grow_is_no_ramp(found):
@@ -110,3 +116,15 @@ def test_regular_silences_are_lost_if_the_link_fades_or_hands_over_at_each(found
 def test_irregular_silences_are_lost(found):
     table = rows(over(200, s5_9=0, s15_19=0, s45_49=0))
     assert found(table) == ([(5, 8), (15, 18), (45, 48)], [])
+
+
+def test_a_script_may_download_one_file_at_any_speed(found):
+    downloads = [[1800 / seconds] * seconds + [0] * 3 for seconds in (9, 6, 15, 6, 9)]
+    drops, pauses = found(rows([mbps for run in downloads for mbps in run]), threshold_mbps=100)
+    assert (drops, [kind for kind, *_ in pauses]) == ([], ["test_pause"] * 4 + ["idle"])
+
+
+def test_one_strong_sample_does_not_make_a_weak_signal_a_fade(found):
+    rsrp = [-109 if mbps else -112 for mbps in SCRIPT]
+    rsrp[3] = -101
+    assert found(rows(SCRIPT, RSRP=rsrp))[0] == []

@@ -55,3 +55,25 @@ def test_a_counter_glitch_stays_out_of_the_mean(tmp_path, usual, spike):
 def test_a_burst_of_three_seconds_is_no_glitch(tmp_path):
     diagnosis = diagnose(write(tmp_path / "log.csv", rows(over(20, s30_33=620))))
     assert diagnosis.source.mean_mbps == pytest.approx(50)
+
+
+@pytest.mark.parametrize(
+    ("rsrp", "outcome"),
+    [(over(-90, s18_19=-104, s19_20=-119), ([(20, 44)], 25)), (over(-113, s0_3=-95), ([], 0))],
+)
+def test_a_gap_at_a_good_rate_is_lost_only_if_the_signal_was_falling(lost, rsrp, outcome):
+    table = rows(RSRP=rsrp)
+    assert lost(table[:21] + table[46:]) == outcome
+
+
+@pytest.mark.parametrize(("rnti", "none"), [(4711, -1), (4711, 0), ("0x4A01", "0xFFFF")])
+@pytest.mark.parametrize("end", [40, 60])
+def test_a_c_rnti_that_goes_with_the_data_is_a_lost_connection(tmp_path, rnti, none, end):
+    gone = f"s20_{end}"
+    table = rows(over(200, **{gone: 0}), C_RNTI=over(rnti, **{gone: none}))
+    (verdict,) = diagnose(write(tmp_path / "log.csv", table)).drops
+    assert (verdict.cause, verdict.drop.seconds) == ("connection_loss", end - 20)
+
+
+def test_a_c_rnti_that_goes_after_a_silence_was_released(lost):
+    assert lost(rows(over(200, s20_40=0), C_RNTI=over(4711, s30_40=-1))) == ([], 0)
