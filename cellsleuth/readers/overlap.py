@@ -2,27 +2,37 @@
 
 import numpy as np
 
-from cellsleuth.drive.log import Flags, Floats, Rows, clock
+from cellsleuth.drive.log import Flags, Floats, Rows, clock, near
 from cellsleuth.errors import InputError
 from cellsleuth.readers.carriers import Columns
+from cellsleuth.readers.resample import HOLD_S
 from cellsleuth.readers.samples import rate_column
 from cellsleuth.readers.tables.table import Table
 
 _LEAST_ROWS = 8
 _STEP_BACK_S = 5
+_POSITION = "latitude", "longitude"
 _MIXED = "Rows of another phone may be mixed in."
 # By how much two rows differ if they are of two phones: any other cell, or about 200 m.
 _APART = {"pci": 0.5, "lte_pci": 0.5, "cell_id": 0.5, "latitude": 0.002, "longitude": 0.003}
 
 
 def require_one_recording(table: Table, time_s: Floats, columns: Columns) -> None:
+    """Also blanks, in `columns`, the positions that alternate between two places."""
     rates = rate_column(columns).reshape(time_s.size, -1)
     rows = np.flatnonzero(~np.isnan(rates).all(axis=1))
     if rows.size > _LEAST_ROWS:
         _check_one_pass(table.lines[rows], time_s[rows], np.nansum(rates[rows], axis=1))
-    for field in _APART:
-        if field in columns:
-            _check_one_phone(table, field, time_s, columns[field], rows)
+    mixed_s = {
+        field: _back_and_forth_s(time_s, columns[field], apart)
+        for field, apart in _APART.items()
+        if field in columns
+    }
+    for field, changes_s in mixed_s.items():
+        if changes_s.size:
+            _check_one_phone(table, field, time_s[rows], columns[field][rows], changes_s[0])
+            if field in _POSITION:
+                columns[field][near(time_s, changes_s, HOLD_S, HOLD_S)] = np.nan
 
 
 def _check_one_pass(lines: Rows, time_s: Floats, mbps: Floats) -> None:
@@ -49,23 +59,21 @@ def _check_one_pass(lines: Rows, time_s: Floats, mbps: Floats) -> None:
         )
 
 
-def _check_one_phone(table: Table, field: str, time_s: Floats, values: Floats, rated: Rows) -> None:
-    """Real exports do hold stray rows of another phone, which harm less if they have no rate."""
-    changes_s = _back_and_forth_s(time_s, values, _APART[field])
+def _check_one_phone(
+    table: Table, field: str, time_s: Floats, values: Floats, first_s: float
+) -> None:
+    """Takes the rows with a throughput. Real exports do hold other rows of another phone."""
     # The plain columns of an LTE log are filed under the LTE leg.
-    header = table.used.get(field) or table.used.get(field.removeprefix("lte_"))
-    if not changes_s.size:
-        return
-    finding = (
-        f'"{header}" goes back and forth within a second, from {clock(changes_s[0]):%H:%M:%S}.'
-    )
-    if _back_and_forth_s(time_s[rated], values[rated], _APART[field]).size > rated.size / 2:
+    header = table.used.get(field) or table.used[field.removeprefix("lte_")]
+    finding = f'"{header}" goes back and forth within a second, from {clock(first_s):%H:%M:%S}.'
+    if _back_and_forth_s(time_s, values, _APART[field]).size > time_s.size / 2:
         raise InputError(
             f"{finding} The file holds two phones, or a row for each cell. "
             "Export the serving cell of each phone to its own file."
         )
-    if not any(note.endswith(_MIXED) for note in table.notes):
-        table.notes.append(f"{finding} {_MIXED}")
+    if not any(_MIXED in note for note in table.notes):
+        blanked = " Positions count as missing there." * (field in _POSITION)
+        table.notes.append(f"{finding} {_MIXED}{blanked}")
 
 
 def _back_and_forth_s(time_s: Floats, values: Floats, apart: float) -> Floats:

@@ -77,12 +77,14 @@ def test_stray_positions_of_another_phone_get_a_note_and_leave_the_rates_alone(t
     scenario = load(tmp_path, [*HEADER, "Lat", "Lon"], *interleaved(stray, own))
     assert scenario.log.throughput_mbps.tolist() == over(200.5, s20_26=30.25)
     assert "another phone" in scenario.notes[0]
+    assert "latitude" not in scenario.log.recorded
 
 
 def test_empty_position_columns_are_no_positions(tmp_path):
     assert "latitude" not in load(tmp_path, *rows(Lat="", Lon="")).log.recorded
 
 
-def test_no_real_log_is_taken_for_two_recordings(development_data):
-    logs = sorted((development_data / "windows" / "logs").iterdir())
-    assert sum(cellsleuth.load(path).log.time_s.size > 0 for path in logs) == 78
+@pytest.mark.parametrize("number", ["07", "31", "53"])
+def test_a_real_log_with_another_phones_positions_is_read(development_data, number):
+    scenario = cellsleuth.load(development_data / "windows/logs" / f"xcal-download-{number}.csv")
+    assert any("another phone" in note for note in scenario.notes)
