@@ -55,6 +55,8 @@ SPELLINGS = {
     "clock change": timed(lambda s: f"2026-03-14T{9 + (s > 22):02}:30:{s:02}+0{1 + (s > 22)}:00"),
     "day zero": timed(lambda s: f"2026-03-14,1899-12-30 09:30:{s:02}").replace("Time", "Date,Time"),
     "placeholder time": f"{TEXT}9999-12-31 23:59:59.999999,1,1,-80,1\n",
+    "typed units": TEXT.replace("0.5,100", "0.5 Mbps,100").replace("-115.5", "-115.5dBm"),
+    "accounting": TEXT.replace("-80.5", "(80.5)").replace("-115.5", "115.5-"),
     "tabs": TEXT.replace(",", "\t"),
     "title rows": f'Route 7, "north\n\nExported by a tool\n{TEXT}',
     "upper case": TEXT.upper(),

@@ -20,7 +20,7 @@ from cellsleuth.readers.headers.hints import (
     naming_with_unit,
 )
 from cellsleuth.readers.tables.marks import DecimalMarks
-from cellsleuth.readers.tables.values import MISSING, degrees, numbers
+from cellsleuth.readers.tables.values import MISSING, degrees, numbers, without_units
 
 Distinct = tuple[Sequence[str], NDArray[np.integer]]
 """A column's texts, and for each row the index of its own. Repeats are then parsed only once."""
@@ -187,7 +187,10 @@ class Table:
         read = degrees if column.field in ("longitude", "latitude") else numbers
 
         def scaled(texts: Sequence[str]) -> list[float]:
-            values = read(texts, comma)
+            try:
+                values = read(texts, comma)
+            except ValueError:
+                values = read(without_units(texts, _typed_units(column)), comma)
             if scale != 1:
                 values = [value * scale for value in values]
             # A comparison with NaN is false, so blanks pass.
@@ -242,6 +245,12 @@ class Table:
         if self.strict or one.rank or one.header.casefold() == other.header.casefold():
             return InputError(f"{finding} Remove one.")
         return InputError(t"{finding} Choose with {naming(one.field, 'HEADER')}.")
+
+
+def _typed_units(column: Column) -> tuple[str, ...]:
+    """What may follow a value, as in "30 m", and leave its meaning as the header has it."""
+    ending = column.quantity.rpartition("_")[2]
+    return (column.unit,) if column.unit else (ending, "°") if ending == "deg" else (ending,)
 
 
 def _parse_all(texts: Sequence[str], parse: Parse) -> tuple[Floats, dict[int, str]]:

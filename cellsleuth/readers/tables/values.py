@@ -17,6 +17,8 @@ _COORDINATE = re.compile(
     r"""(?P<parts>(?:[\d.,]{1,20}(?:[°'"\u2032\u2033 ]{1,3}|(?![\d.,]))){1,3})"""
     r"(?P<after>[NSEW]?)"
 )
+# As a spreadsheet's accounting formats write a negative number.
+_SIGN_ELSEWHERE = re.compile(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
@@ -31,6 +33,7 @@ def number(text: str, decimal_comma: bool = False) -> float:
     if text.casefold() in MISSING:
         return nan
     plain = re.sub(r"[\s'%]", "", text.translate(_NARROWED))
+    plain = _SIGN_ELSEWHERE.sub(r"-\1\2", plain)
     plain = plain.translate(_SWAPPED) if decimal_comma else plain
     with suppress(ValueError):
         value = float(plain.replace(",", "") if _GROUPED.fullmatch(plain) else plain)
@@ -48,6 +51,12 @@ def numbers(texts: Sequence[str], decimal_comma: bool = False) -> list[float]:
             if sum(map(isfinite, values)) + values.count(nan) == len(values):
                 return values
     return [number(text, decimal_comma) for text in texts]
+
+
+def without_units(texts: Sequence[str], units: tuple[str, ...]) -> list[str]:
+    """Takes one of these units, in any case, off the end of each text."""
+    unit = re.compile(rf"(?<=\d) ?(?:{'|'.join(map(re.escape, units))})$", re.I)
+    return [unit.sub("", text) for text in texts]
 
 
 def degrees(texts: Sequence[str], decimal_comma: bool = False) -> list[float]:

@@ -46,6 +46,7 @@ def test_a_vendors_cell_file_is_read_with_no_options(tmp_path, name, title, head
         (["Mech Tilt", "E-Tilt"], [(-2, -2, -2), (8, 10, 12)]),
         (["Tilt"], [(-6, -8, -10)]),
         (["Tilt"], [(60, 80, 100)]),
+        (["Tilt"], [("6°", "8 deg", 10)]),
         (["Tilt"], [(-60, -80, -100)]),
     ],
 )
