@@ -13,9 +13,9 @@ from cellsleuth.cli.options import MODES, SCHEDULER, add_model, add_overwrite, c
 from cellsleuth.errors import InputError
 
 if TYPE_CHECKING:
+    from cellsleuth.campaign.record import Skipped
     from cellsleuth.diagnosis.chain import Chain, Check
     from cellsleuth.diagnosis.profiles.profile import Profile
-    from cellsleuth.diagnosis.record import Skipped
     from cellsleuth.diagnosis.result import Diagnosis
     from cellsleuth.diagnosis.scenarios import Solver
     from cellsleuth.drive.scenario import Scenario
@@ -80,7 +80,8 @@ def _write_reports(report: Report, arguments: Namespace) -> None:
 
 
 def _batch(profile: Profile, arguments: Namespace) -> Report:
-    from cellsleuth.diagnosis.record import Skipped
+    from cellsleuth.campaign.campaign import Campaign
+    from cellsleuth.campaign.record import Skipped
     from cellsleuth.report.drives import Report
 
     if arguments.scheduler is None:
@@ -92,7 +93,7 @@ def _batch(profile: Profile, arguments: Namespace) -> Report:
         outcomes = over_logs(partial(_one_log, profile, sent), sent.inputs, arguments.scheduler)
     done = [outcome for outcome in outcomes if not isinstance(outcome, Skipped)]
     return Report(
-        [diagnosis for diagnosis, _ in done],
+        Campaign([diagnosis for diagnosis, _ in done]),
         [scenario for _, scenario in done if scenario],
         [outcome for outcome in outcomes if isinstance(outcome, Skipped)],
     )
@@ -115,7 +116,7 @@ def _one_log(
     profile: Profile, arguments: Namespace, path: Path
 ) -> tuple[Diagnosis, Scenario | None] | Skipped:
     """Runs here or on a worker. The samples are kept only for a report that draws them."""
-    from cellsleuth.diagnosis.record import Skipped
+    from cellsleuth.campaign.record import Skipped
     from cellsleuth.graphs.modes import solver
     from cellsleuth.report.drives import Drive, to_draw
 

@@ -17,6 +17,7 @@ from cellsleuth.diagnosis.options import Choice, match_options, stated_limits
 from cellsleuth.diagnosis.posterior import Posterior, Walk
 from cellsleuth.diagnosis.profiles.learner import Selection
 from cellsleuth.diagnosis.profiles.profile import Profile
+from cellsleuth.diagnosis.recurrence import Recurrence
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import typical
 from cellsleuth.drive.scenario import Scenario
@@ -63,6 +64,8 @@ class Belief:
     """The chance that the verdict is right. An undetermined drop has none."""
     runner_up: str
     runner_up_probability: float
+    recurrence: Recurrence | None = None
+    """In a campaign, if the place was driven again. The confidence allows for it."""
 
     @property
     def close_call(self) -> bool:

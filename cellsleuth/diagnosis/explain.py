@@ -51,6 +51,8 @@ def explain(
 
 def confidence(belief: Belief, checks: Sequence[Check]) -> str:
     text = f"Confidence {min(belief.confidence or 0, 0.99):.0%}."
+    if belief.recurrence:
+        text += f" This place failed on {belief.recurrence}."
     if not belief.close_call:
         return text
     rival = next((check for check in checks if check.cause.name == belief.runner_up), None)

@@ -4,49 +4,16 @@
 only the keys that they reword or leave out, so a key that is added here reaches them all.
 """
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from math import isnan, nan
 from typing import Any
 
 from cellsleuth.causes.evidence.account import FACTORS, Account
 from cellsleuth.diagnosis.chain import Belief, Check
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
-from cellsleuth.diagnosis.summary import ranked_losses
 from cellsleuth.drive.log import as_logged, clock
 
-SCHEMA = 1
-
 type Record = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """An input of a batch that could not be read."""
-
-    name: str
-    message: str
-
-
-def batch_record(diagnoses: Sequence[Diagnosis], skipped: Sequence[Skipped] = ()) -> Record:
-    targets = {diagnosis.threshold_mbps for diagnosis in diagnoses}
-    several = len(diagnoses) > 1
-    return {
-        "schema": SCHEMA,
-        "threshold_mbps": targets.pop() if len(targets) == 1 else None,
-        "notes": [f"{d.source.name}: " * several + note for d in diagnoses for note in d.notes],
-        "logs": [log_record(diagnosis) for diagnosis in diagnoses],
-        "skipped": [asdict(entry) for entry in skipped],
-        "drops": [
-            {"log": index} | drop_record(verdict) | _reasoning(verdict)
-            for index, diagnosis in enumerate(diagnoses)
-            for verdict in diagnosis.drops
-        ],
-        "summary": {
-            f"by_{by}": [asdict(loss) for loss in losses]
-            for by, losses in ranked_losses(diagnoses).items()
-        },
-    }
 
 
 def log_record(diagnosis: Diagnosis) -> Record:
@@ -57,6 +24,7 @@ def log_record(diagnosis: Diagnosis) -> Record:
         "end": _time(source.end_s),
         "mean_mbps": or_null(round(source.mean_mbps, 4)),
         "assessment": diagnosis.assessment,
+        "kpis": diagnosis.kpis.as_record(),
         "threshold_mbps": diagnosis.threshold_mbps,
         "threshold_source": source.target,
         "hypothetical": source.changes,
@@ -118,7 +86,10 @@ def check_record(check: Check) -> Record:
     }
 
 
-LOG_DETAILS = "name", "start", "end", "mean_mbps", "threshold_source", "columns", "unread", "pauses"
+LOG_DETAILS = (
+    *("name", "start", "end", "mean_mbps", "threshold_source", "columns", "unread", "pauses"),
+    "kpis",
+)
 """The keys of a log that a table's row, a map's feature and a tool's answer leave out."""
 DROP_DETAILS = (
     *("samples", "factors", "loss", "close_call", "runner_up"),
@@ -141,16 +112,20 @@ def _time(time_s: float) -> str | None:
 
 def _belief(belief: Belief | None) -> Record:
     if belief is None:
-        return {"confidence": None, "close_call": False, "runner_up": None}
+        unknown = dict.fromkeys(("runner_up", "passes", "failed_passes"))
+        return {"confidence": None, "close_call": False} | unknown
+    seen = belief.recurrence
     rival = {"cause": belief.runner_up, "probability": round(belief.runner_up_probability, 4)}
     return {
         "confidence": belief.confidence and round(belief.confidence, 4),
         "close_call": belief.close_call,
         "runner_up": rival,
+        "passes": seen and seen.passes,
+        "failed_passes": seen and seen.failed,
     }
 
 
-def _reasoning(verdict: Verdict) -> Record:
+def reasoning_record(verdict: Verdict) -> Record:
     """Each step of the chain, which is most of a drop's record by size."""
     checks = [check_record(c) | _step(verdict.belief, i) for i, c in enumerate(verdict.checks)]
     return {"checks": checks, "explanation": verdict.explanation}

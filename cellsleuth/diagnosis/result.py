@@ -1,7 +1,8 @@
 """What a diagnosis returns, in every mode."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from cellsleuth.causes.cause import Fix
@@ -12,6 +13,9 @@ from cellsleuth.drive.assessment import Assessment
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.pauses import Pause
 from cellsleuth.drive.scenario import Source
+from cellsleuth.drive.track import Track
+from cellsleuth.kpis.summary import Kpis, kpis_of
+from cellsleuth.kpis.targets import KpiSettings
 
 if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage
@@ -59,3 +63,9 @@ class Diagnosis:
     source: Source
     is_question: bool
     assessment: Assessment
+    track: Track = field(repr=False, compare=False)
+    kpi_settings: KpiSettings
+
+    @cached_property
+    def kpis(self) -> Kpis:
+        return kpis_of([self.track], self.kpi_settings)

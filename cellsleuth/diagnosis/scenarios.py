@@ -11,6 +11,7 @@ from cellsleuth.drive.assessment import assess
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.drive.pauses import find_pauses
 from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.track import track_of
 
 type Solver = Callable[[Chain, OnCheck], Verdict]
 
@@ -42,6 +43,8 @@ def diagnose_scenario(
         notes.append(
             f"The target stays {scenario.threshold_mbps:g} Mbps, as {scenario.source.target}."
         )
+    if profile.kpis.bin_m and "longitude" not in scenario.recorded:
+        notes.append("The log has no GPS, so it has no part in KPIs by distance.")
     assessment = assess(scenario)
     if assessment == "good":
         notes.append(f"Throughput has no drop below {scenario.threshold_mbps:g} Mbps.")
@@ -53,4 +56,6 @@ def diagnose_scenario(
         scenario.source,
         is_question=bool(scenario.question),
         assessment=assessment,
+        track=track_of(scenario),
+        kpi_settings=profile.kpis,
     )

@@ -6,10 +6,10 @@ import numpy as np
 
 from cellsleuth.drive.earth import distance_m
 from cellsleuth.drive.log import Log
+from cellsleuth.drive.trajectory import IMPOSSIBLE_KMH
 
 FROZEN_S = 20
 MOVING_KMH = 5
-IMPOSSIBLE_KMH = 600
 _JUMP_M = 300
 
 

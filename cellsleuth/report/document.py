@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from cellsleuth.diagnosis.record import Skipped, batch_record
+from cellsleuth.campaign.record import Skipped, batch_record
 from cellsleuth.diagnosis.result import Diagnosis
 
 

@@ -7,16 +7,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from cellsleuth.causes.catalogue import BY_NAME
+from cellsleuth.campaign.campaign import Campaign, campaign_of
+from cellsleuth.campaign.record import Skipped
 from cellsleuth.diagnosis.chain import Check
 from cellsleuth.diagnosis.explain import sentence
-from cellsleuth.diagnosis.record import LOG_DETAILS, Record, Skipped, log_record, without
+from cellsleuth.diagnosis.record import LOG_DETAILS, Record, log_record, without
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.drive.log import EPOCH, Flags, Floats, known
 from cellsleuth.drive.network import Cell
 from cellsleuth.drive.pauses import Pause
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.units import rate
+from cellsleuth.report.names import flat, log_name
 from cellsleuth.report.terminal import would_settle
 
 
@@ -106,8 +108,12 @@ class Report:
     skipped: Sequence[Skipped] = ()
 
     @cached_property
+    def campaign(self) -> Campaign:
+        return campaign_of(self.diagnoses)
+
+    @cached_property
     def drives(self) -> Sequence[Drive]:
-        return [Drive(*pair) for pair in zip(self.scenarios, self.diagnoses, strict=True)]
+        return [Drive(*pair) for pair in zip(self.scenarios, self.campaign, strict=True)]
 
     @property
     def changes(self) -> str:
@@ -137,28 +143,10 @@ def to_draw(drive: Drive) -> Scenario:
     return replace(scenario, log=replace(scenario.log), cells=cells, settings=())
 
 
-def log_name(diagnosis: Diagnosis) -> str:
-    # A file's name may hold bytes that are no text.
-    return diagnosis.source.name.encode(errors="replace").decode() or "question"
-
-
 def about_log(diagnosis: Diagnosis) -> Record:
     """What each of a log's rows and features says of it, since they are copied one by one."""
     record = without(log_record(diagnosis), *LOG_DETAILS, "threshold_mbps")
     return {"log": log_name(diagnosis)} | flat({k: v for k, v in record.items() if v != ()})
-
-
-def flat(record: Record, prefix: str = "") -> Record:
-    """A list becomes one text, and a nested key a column of its own, as in loss_mcs."""
-    row: Record = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            row |= flat(value, f"{prefix}{key}_")
-        elif isinstance(value, list | tuple):
-            row[prefix + key] = ", ".join(map(str, value))
-        else:
-            row[prefix + key] = value
-    return row
 
 
 def span_s(pause: Pause) -> tuple[float, float]:
@@ -167,13 +155,6 @@ def span_s(pause: Pause) -> tuple[float, float]:
 
 def cell_key(cell: Cell) -> tuple[int, float, float]:
     return cell.pci, cell.longitude, cell.latitude
-
-
-def title(cause: str) -> str:
-    """A cause or a contributing collision, in words."""
-    text = BY_NAME[cause].title if cause in BY_NAME else cause.replace("_", " ")
-    text = text.removeprefix("a ").removeprefix("an ").replace("pci mod", "PCI mod ")
-    return text[0].upper() + text[1:]
 
 
 def deciding_check(verdict: Verdict) -> Check | None:

@@ -15,7 +15,8 @@ from cellsleuth.drive.earth import EARTH_RADIUS_M
 from cellsleuth.drive.log import as_logged
 from cellsleuth.drive.network import Cell
 from cellsleuth.files import BLANK_CHECKSUM
-from cellsleuth.report.drives import Band, Drive, Report, about_log, title
+from cellsleuth.report.drives import Band, Drive, Report, about_log
+from cellsleuth.report.names import title
 from cellsleuth.report.sheets import drop_rows
 
 LAYERS = "drop", "route", "sector", "serving_line"

@@ -1,18 +1,20 @@
 """One row for each drop, and the same as a workbook."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
 from datetime import time
 from itertools import chain
 from zipfile import ZipFile
 
+from cellsleuth.campaign.ranking import Loss
 from cellsleuth.diagnosis.record import DROP_DETAILS, Record, drop_record, without
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
-from cellsleuth.diagnosis.summary import Loss, ranked_losses
 from cellsleuth.drive.log import as_logged
 from cellsleuth.files import BLANK_CHECKSUM, as_excel_csv
-from cellsleuth.report.drives import Report, about_log, evidence, flat
+from cellsleuth.report.drives import Report, about_log, evidence
+from cellsleuth.report.kpi_tables import kpi_rows
+from cellsleuth.report.names import flat
 
 _WIDEST_PX = 500
 # Any other key of a drop's record follows these.
@@ -46,43 +48,49 @@ def _row(verdict: Verdict) -> Record:
 
 def as_drops_csv(report: Report) -> str:
     """An input that was skipped has a row too, with only `log` and `skipped`."""
-    rows = [row for diagnosis in report.diagnoses for row in drop_rows(diagnosis)]
+    rows = [row for diagnosis in report.campaign for row in drop_rows(diagnosis)]
     rows += _skipped_rows(report)
     if rows:
         # Only one row has it, so that two reports differ in no more rows than their drops do.
         rows[-1]["checksum"] = BLANK_CHECKSUM
-    return as_excel_csv(_table(_COLUMNS, rows))
+    return as_excel_csv(as_table(_COLUMNS, rows))
 
 
 def _skipped_rows(report: Report) -> list[Record]:
     return [{"log": entry.name, "skipped": entry.message} for entry in report.skipped]
 
 
-def _table(columns: Sequence[str], rows: Sequence[Record]) -> list[Sequence[object]]:
+def as_table(columns: Sequence[str], rows: Sequence[Record]) -> list[Sequence[object]]:
     header = list(dict.fromkeys(chain(columns, *rows)))
     return [header, *([row.get(column) for column in header] for row in rows)]
 
 
 def _sheets(report: Report) -> dict[str, list[Sequence[object]]]:
-    drops = [row for diagnosis in report.diagnoses for row in drop_rows(diagnosis)]
-    sheets = {"Drops": _table(_COLUMNS, drops)}
+    drops = [row for diagnosis in report.campaign for row in drop_rows(diagnosis)]
+    sheets = {"Drops": as_table(_COLUMNS, drops)}
     mark = {"hypothetical": report.changes} if report.changes else {}
-    for by, losses in ranked_losses(report.diagnoses).items():
+    for by, losses in report.campaign.losses.items():
         header = [by, *(field.name for field in fields(Loss)[1:])]
         rows = [dict(zip(header, astuple(loss), strict=True)) | mark for loss in losses]
-        sheets[f"By {by}"] = _table(header, rows)
-    return sheets | ({"Skipped": _table((), _skipped_rows(report))} if report.skipped else {})
+        sheets[f"By {by}"] = as_table(header, rows)
+    for name, rows in zip(("KPIs", "KPI targets"), kpi_rows(report.campaign), strict=True):
+        sheets |= {name: as_table((), [row | mark for row in rows])} if rows else {}
+    return sheets | ({"Skipped": as_table((), _skipped_rows(report))} if report.skipped else {})
 
 
 def as_xlsx(report: Report) -> bytes:
-    """The drops on the first sheet, then the seconds lost by cell, place and cause."""
+    """The drops on the first sheet, then the seconds lost by cell, place and cause, and KPIs."""
+    return workbook_of(_sheets(report))
+
+
+def workbook_of(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
     import xlsxwriter
 
     options = {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
     with xlsxwriter.Workbook(output := io.BytesIO(), options) as workbook:
         bold = workbook.add_format({"bold": True})
         time_of_day = workbook.add_format({"num_format": "hh:mm:ss"})
-        for name, table in _sheets(report).items():
+        for name, table in sheets.items():
             sheet = workbook.add_worksheet(name)
             sheet.set_row(0, None, bold)
             sheet.freeze_panes(1, 0)

@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from textwrap import fill
 
+from cellsleuth.campaign.campaign import Campaign, campaign_of
+from cellsleuth.campaign.ranking import Loss
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.measurement import Unknown
 from cellsleuth.diagnosis.chain import Check
 from cellsleuth.diagnosis.explain import changed_factors, confidence, lost_mbps, sentence
+from cellsleuth.diagnosis.recurrence import Recurrence
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
-from cellsleuth.diagnosis.summary import ranked_losses
 from cellsleuth.diagnosis.wording import ASSESSED, extent, labelled_cause
 from cellsleuth.drive.log import as_logged, clock
 from cellsleuth.drive.units import rate
+from cellsleuth.report.kpi_tables import kpi_text
 
 _WIDTH = 100
 _TOP = 5
@@ -29,8 +32,9 @@ def check_line(check: Check) -> str:
 
 def as_text(diagnoses: Sequence[Diagnosis], explain: bool = False) -> str:
     """A question gets its whole explanation. A log's drops get theirs if `explain` is set."""
+    campaign = campaign_of(diagnoses)
     parts = []
-    for diagnosis in diagnoses:
+    for diagnosis in campaign:
         notes = "\n".join(_wrapped(f"Note: {note}") for note in diagnosis.notes)
         if diagnosis.is_question:
             drops = [_explained(verdict) for verdict in diagnosis.drops]
@@ -42,7 +46,8 @@ def as_text(diagnoses: Sequence[Diagnosis], explain: bool = False) -> str:
             parts += [_heading(diagnosis), notes, _pauses(diagnosis)]
         parts += [ASSESSED[diagnosis.assessment], *drops]
     if len(diagnoses) > 1 or not diagnoses[0].is_question:
-        parts.append(_summary(diagnoses))
+        parts.append(_summary(campaign))
+    parts.append(kpi_text(campaign))
     return "\n\n".join(filter(None, parts))
 
 
@@ -111,19 +116,25 @@ def would_settle(verdict: Verdict) -> str:
     return f"No check holds. These could settle it: {listed}." if listed else "No check holds."
 
 
-def _summary(diagnoses: Sequence[Diagnosis]) -> str:
+def _summary(campaign: Campaign) -> str:
     parts = []
-    for by, losses in ranked_losses(diagnoses).items():
+    for by, losses in campaign.losses.items():
         shown = losses if by == "cause" else losses[:_TOP]
         width = max((len(loss.name) for loss in shown), default=0)
         rows = [
             f"  {loss.name:<{width}} {loss.seconds:7.1f} s "
             + f"in {loss.drops} drop{'s' * (loss.drops > 1)}"
             + ("" if by == "cause" else f", mostly {loss.cause}")
+            + _failed(loss)
             for loss in shown
         ]
         parts += ["\n".join([f"Time lost, by {by}", *rows])] if rows else []
     return "\n\n".join(parts)
+
+
+def _failed(loss: Loss) -> str:
+    recurrence = Recurrence(loss.passes or 0, loss.failed_passes or 0)
+    return f", on {recurrence}" if recurrence.passes > 1 else ""
 
 
 def _wrapped(line: str, indent: str = "") -> str:

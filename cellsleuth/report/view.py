@@ -4,14 +4,17 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 
+from cellsleuth.campaign.ranking import loss_of, ranked, ranked_by
+from cellsleuth.campaign.spots import Hit
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.diagnosis.explain import confidence, lost_mbps, sentence
 from cellsleuth.diagnosis.graph import causal_path
 from cellsleuth.diagnosis.record import Record, drop_record, log_record, or_null
 from cellsleuth.diagnosis.result import Verdict
-from cellsleuth.diagnosis.summary import cell_name, ranked
 from cellsleuth.diagnosis.wording import ASSESSED
-from cellsleuth.report.drives import Drive, Report, evidence, span_s, title
+from cellsleuth.report.drives import Drive, Report, evidence, span_s
+from cellsleuth.report.kpi_tables import kpi_view
+from cellsleuth.report.names import title
 from cellsleuth.report.pictures import picture
 from cellsleuth.report.series import packed_series
 from cellsleuth.report.terminal import DECIDED
@@ -25,34 +28,38 @@ _NO_CELL = "not known"
 def view_json(report: Report) -> str:
     drives = report.drives
     budget = max(SAMPLES // len(drives), _LEAST_SAMPLES)
-    verdicts = [verdict for drive in drives for verdict in drive.diagnosis.drops]
-    longest = sorted(verdicts, key=lambda verdict: -verdict.drop.seconds)
-    by_cell: dict[str, list[Verdict]] = defaultdict(list)
-    for verdict in longest:
-        by_cell[_cell(verdict)].append(verdict)
-    cells = ranked(longest, [_cell(verdict) for verdict in longest])
+    campaign = report.campaign
+    cell_of = {
+        (hit.log, hit.verdict.drop): cell.name for cell in campaign.cells for hit in cell.hits
+    }
+    by_cell: dict[str, list[Hit]] = defaultdict(list)
+    for hit in campaign.hits:
+        by_cell[cell_of.setdefault((hit.log, hit.verdict.drop), _NO_CELL)].append(hit)
     view = {
         "warnings": report.warnings,
-        "by_cause": _by_cause(longest),
+        "by_cause": _by_cause(campaign.hits),
         "by_cell": [
             {"name": loss.name, "seconds": loss.seconds, "causes": _by_cause(by_cell[loss.name])}
-            for loss in cells
+            for loss in ranked(loss_of(name, hits) for name, hits in by_cell.items())
         ],
-        "drives": [_drive(drive, budget) for drive in drives],
+        "by_place": [
+            vars(loss) | {"cause": title(loss.cause)} for loss in campaign.losses["place"]
+        ],
+        "kpis": kpi_view(campaign),
+        "drives": [
+            _drive(drive, budget, [cell_of[log, verdict.drop] for verdict in drive.diagnosis.drops])
+            for log, drive in enumerate(drives)
+        ],
     }
     return json.dumps(view, separators=(",", ":"), allow_nan=False)
 
 
-def _cell(verdict: Verdict) -> str:
-    return cell_name(verdict) or _NO_CELL
+def _by_cause(hits: Sequence[Hit]) -> list[Record]:
+    return [vars(loss) for loss in ranked_by(lambda verdict: title(verdict.cause), hits)]
 
 
-def _by_cause(verdicts: Sequence[Verdict]) -> list[Record]:
-    losses = ranked(verdicts, [title(verdict.cause) for verdict in verdicts])
-    return [vars(loss) for loss in losses]
-
-
-def _drive(drive: Drive, budget: int) -> Record:
+def _drive(drive: Drive, budget: int, cells: Sequence[str]) -> Record:
+    """`cells` names the cell of each drop."""
     scenario, diagnosis = drive.scenario, drive.diagnosis
     log = scenario.log
     return log_record(diagnosis) | {
@@ -87,11 +94,11 @@ def _drive(drive: Drive, budget: int) -> Record:
             for c in drive.cells
         ],
         "series": packed_series(drive, budget),
-        "drops": [_drop(drive, verdict) for verdict in diagnosis.drops],
+        "drops": [_drop(drive, *each) for each in zip(diagnosis.drops, cells, strict=True)],
     }
 
 
-def _drop(drive: Drive, verdict: Verdict) -> Record:
+def _drop(drive: Drive, verdict: Verdict, cell: str) -> Record:
     """The record, with names in words and with what the charts need."""
     drop, cause = verdict.drop, BY_NAME.get(verdict.cause)
     start_s, end_s = drive.scenario.log.time_s[drop.rows[[0, -1]]].tolist()
@@ -99,7 +106,7 @@ def _drop(drive: Drive, verdict: Verdict) -> Record:
         "start_s": start_s,
         "end_s": end_s,
         "mean_mbps": drop.mean_mbps,
-        "cell": _cell(verdict),
+        "cell": cell,
         "place": verdict.place,
         "title": title(verdict.cause),
         "determined": bool(cause),

@@ -23,6 +23,7 @@ _SHARED = (
     *("vendor/leaflet.LICENSE", "vendor/leaflet.js", "vendor/leaflet.css"),
     *("dom.js", "drive.js", "summary.js", "cells.js", "map.js", "overlays.js", "plot.js"),
     *("charts.js", "beam.js", "pictures.js", "detail.js", "report.js", "report.css"),
+    *("campaign.js", "campaign.css"),
 )
 _OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from cellsleuth.campaign.campaign import Campaign
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.cause import Cause
 from cellsleuth.causes.measurement import Pci
@@ -22,7 +23,6 @@ from cellsleuth.diagnosis.record import (
 )
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.rules import decide
-from cellsleuth.diagnosis.summary import ranked_losses
 from cellsleuth.diagnosis.wording import ASSESSED, extent, labelled_cause
 from cellsleuth.errors import InputError
 from cellsleuth.radio import changes
@@ -50,7 +50,7 @@ First = Annotated[int, Field(ge=1, description=f"The first of the {PAGE} drops t
 def diagnose(analysis: Analysis, first: First = 1) -> Answer:
     """Every drop with its root cause, and the time lost to each cause."""
     diagnosis = analysis.diagnose()
-    count, lost = len(diagnosis.drops), ranked_losses([diagnosis])["cause"]
+    count, lost = len(diagnosis.drops), Campaign([diagnosis]).by_cause
     listed = list(enumerate(diagnosis.drops, start=1))[first - 1 : first - 1 + PAGE]
     lines = [f"{count} drop{'s' * (count != 1)} below {diagnosis.threshold_mbps:g} Mbps."]
     if diagnosis.assessment not in ("good", "drops"):
@@ -89,7 +89,7 @@ def show_drop(analysis: Analysis, drop: DropNumber = None, time: Time | None = N
 def suggest_fix(analysis: Analysis, drop: DropNumber = None) -> Answer:
     """What to change for a drop or, with no drop named, for the cells that lost most time."""
     if drop is None and len(analysis.findings.drops) > 1:
-        ranked = ranked_losses([analysis.findings])
+        ranked = Campaign([analysis.findings]).losses
         losses = [loss for loss in ranked["cell"] or ranked["cause"] if loss.action][:MAX_FIXES]
         lines = [f"{loss.name}, {loss.seconds:g} s lost: {loss.action}" for loss in losses]
         text = "\n".join(lines) or "No cause is determined, so there is no fix."

@@ -10,6 +10,7 @@ from cellsleuth.diagnosis.options import causes_in, plain
 from cellsleuth.diagnosis.profiles.learner import likeliest_order
 from cellsleuth.diagnosis.profiles.profile import INTENT_CASES, Profile, check_limit
 from cellsleuth.errors import InputError
+from cellsleuth.kpis.targets import EXAMPLES, read_bin_m, read_target
 from cellsleuth.readers.headers.columns import UNITS, spell_out_bytes
 from cellsleuth.readers.tables.values import QUANTITY, stated_number
 
@@ -54,6 +55,11 @@ def with_intent(profile: Profile, intent: str | None) -> Profile:
 
 def _applied(profile: Profile, clause: str, filled: set[str]) -> tuple[Profile, str]:
     """`filled` collects the placeholders that the clauses so far have set."""
+    if target := read_target(clause):
+        kpis = replace(profile.kpis, targets=(*profile.kpis.targets, target))
+        return replace(profile, kpis=kpis), f"a KPI target. {target}"
+    if (bin_m := read_bin_m(clause)) is not None:
+        return _filled(profile, "kpi_bin_m", bin_m), f"KPIs are weighed in bins of {bin_m:g} m"
     if (match := _IGNORE.fullmatch(clause)) and (cause := _cause(match[1])):
         ignored = tuple(dict.fromkeys((*profile.ignored, cause)))
         return replace(profile, ignored=ignored), f"{cause} is left out of the chain"
@@ -80,7 +86,8 @@ def _applied(profile: Profile, clause: str, filled: set[str]) -> tuple[Profile, 
                 return _filled(profile, name, round(value, 6)), f"{name} is {value:g} everywhere"
     raise InputError(
         f'The intent "{clause}" was not understood. Clauses look like "target 300 Mbps", '
-        '"cells may reach 5 km", "ignore speed" or "check weak coverage before overlap".'
+        '"cells may reach 5 km", "ignore speed" or "check weak coverage before overlap". '
+        f"KPI targets look like {EXAMPLES}."
     )
 
 
@@ -105,6 +112,8 @@ def _filled(profile: Profile, name: str, value: float) -> Profile:
         check_limit(name, value)
     except ValueError as error:
         raise InputError(f"In the intent, {error}.") from None
+    if name == "kpi_bin_m":
+        return replace(profile, kpis=replace(profile.kpis, bin_m=value))
     if name == "target_mbps":
         return replace(profile, target_mbps=value)
     return replace(profile, limits=profile.limits.stating({name: value}))

@@ -15,6 +15,7 @@ from cellsleuth.diagnosis.posterior import OUTCOMES, Counts, Posterior
 from cellsleuth.diagnosis.profiles.learner import Precedence
 from cellsleuth.errors import InputError
 from cellsleuth.files import read_text
+from cellsleuth.kpis.targets import EXAMPLES, MAX_BIN_M, MIN_BIN_M, KpiSettings, read_target
 
 VERSION = 1
 MAX_MB = 1
@@ -27,6 +28,8 @@ _FIRST_CAUSES = 19
 _KEYS = (
     "version",
     "target_mbps",
+    "kpi_targets",
+    "kpi_bin_m",
     "order",
     "ignore",
     "fixed",
@@ -50,6 +53,7 @@ class Profile:
     """Pairs that an intent put in order."""
     notes: tuple[str, ...] = ()
     """What was understood of an intent."""
+    kpis: KpiSettings = field(default_factory=KpiSettings)
 
     @cached_property
     def chain(self) -> tuple[Cause, ...]:
@@ -87,6 +91,8 @@ def load_profile(path: Path | None, base: Profile | None = None) -> Profile:
 def check_limit(name: str, value: object) -> None:
     lowest = -200 if name.endswith(("_db", "_dbm")) else 0.001
     highest = 1 if name.endswith(("_share", "_failure")) else 0 if "_dbm" in name else 1e6
+    if name == "kpi_bin_m":
+        lowest, highest = MIN_BIN_M, MAX_BIN_M
     if (
         isinstance(value, bool)
         or not isinstance(value, int | float)
@@ -124,10 +130,24 @@ def _over(base: Profile, data: dict[str, Any]) -> Profile:
         limits=Limits({**base.limits.values, **limits}, frozenset(fixed)),
         ignored=tuple(ignored),
         target_mbps=data.get("target_mbps"),
+        kpis=_kpi_settings(data.get("kpi_targets", []), data.get("kpi_bin_m")),
     )
     return (
         _with_counts(profile, data) if data.keys() & {"cases", "overruled", "outcomes"} else profile
     )
+
+
+def _kpi_settings(clauses: object, bin_m: Any) -> KpiSettings:
+    if not isinstance(clauses, list):
+        raise ValueError(f"kpi_targets must be a list of texts such as {EXAMPLES}")
+    targets = []
+    for clause in map(str, clauses):
+        if (target := read_target(clause)) is None:
+            raise ValueError(f'the KPI target "{clause[:200]}" is not like {EXAMPLES}')
+        targets.append(target)
+    if bin_m is not None:
+        check_limit("kpi_bin_m", bin_m)
+    return KpiSettings(tuple(targets), bin_m)
 
 
 def _with_counts(profile: Profile, data: dict[str, Any]) -> Profile:

@@ -45,6 +45,11 @@ def as_toml(profile: Profile, earlier: str = _NEW_FILE) -> str:
         listed.extend([name for name in names if name not in listed])
     if profile.target_mbps:
         _update(document, {"target_mbps": profile.target_mbps})
+    if targets := profile.kpis.targets:
+        clauses = document.setdefault("kpi_targets", [])
+        clauses.extend([target.clause for target in targets if target.clause not in clauses])
+    if profile.kpis.bin_m:
+        _update(document, {"kpi_bin_m": profile.kpis.bin_m})
     _update(document, {"limits": profile.limits.values, "cases": _sorted(profile.cases)})
     overruled = document.setdefault("overruled", {})
     for (first, second), count in sorted(profile.precedence.items()):

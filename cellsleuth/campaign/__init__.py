@@ -1,0 +1,1 @@
+"""Many drives as one campaign, and one campaign against another."""

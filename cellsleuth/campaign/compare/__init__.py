@@ -1,0 +1,1 @@
+"""Two sets of drives, before and after a change."""

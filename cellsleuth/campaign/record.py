@@ -1,0 +1,40 @@
+"""The record of a campaign, which `diagnose --json` prints. docs/output.md describes each key."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from cellsleuth.campaign.campaign import campaign_of
+from cellsleuth.diagnosis.record import Record, drop_record, log_record, reasoning_record
+from cellsleuth.diagnosis.result import Diagnosis
+
+SCHEMA = 1
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """An input of a batch that could not be read."""
+
+    name: str
+    message: str
+
+
+def batch_record(diagnoses: Sequence[Diagnosis], skipped: Sequence[Skipped] = ()) -> Record:
+    campaign = campaign_of(diagnoses)
+    targets = {diagnosis.threshold_mbps for diagnosis in diagnoses}
+    several = len(diagnoses) > 1
+    return {
+        "schema": SCHEMA,
+        "threshold_mbps": targets.pop() if len(targets) == 1 else None,
+        "notes": [f"{d.source.name}: " * several + note for d in diagnoses for note in d.notes],
+        "logs": [log_record(diagnosis) for diagnosis in diagnoses],
+        "kpis": campaign.kpis and campaign.kpis.as_record(),
+        "skipped": [asdict(entry) for entry in skipped],
+        "drops": [
+            {"log": index} | drop_record(verdict) | reasoning_record(verdict)
+            for index, diagnosis in enumerate(campaign)
+            for verdict in diagnosis.drops
+        ],
+        "summary": {
+            f"by_{by}": [asdict(loss) for loss in losses] for by, losses in campaign.losses.items()
+        },
+    }

@@ -1,0 +1,1 @@
+"""Key performance indicators of one drive or many, and the targets that they pass or fail."""
