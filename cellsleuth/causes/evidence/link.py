@@ -9,7 +9,8 @@ from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.evidence.contrast import carrying_leg, factor, nearby_good
 from cellsleuth.causes.evidence.efficiency import link_ratios, medians
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import Carrier
+from cellsleuth.drive.link import down
+from cellsleuth.drive.log import Carrier, Flags, average
 from cellsleuth.drive.scenario import Scenario, remembered
 
 FELL = 0.85
@@ -64,8 +65,20 @@ def link_quality(scenario: Scenario, drop: Drop) -> LinkQuality:
         if not isnan(during):
             ratios = link_ratios(leg, mbps, drop.rows, good)
             kept = max(prod(ratios.values()), 1e-3) if "mcs" in ratios else nan
-            fall = np.fmax(drop.mean_mbps / account(scenario, drop).good_mbps, 1e-3)
+            fall = np.fmax(_in_service_mbps(scenario, drop) / account(scenario, drop).good_mbps, 1e-3)
             prbs = factor(scenario, drop, "prb")
             has_room = max(prbs.during, prbs.good) < SATURATED_PRB
             return LinkQuality(measure, during, usual, kept, log(kept) / log(fall), has_room)
     return LinkQuality("mcs", nan, nan, nan, nan)
+
+
+def _in_service_mbps(scenario: Scenario, drop: Drop) -> float:
+    """An outage has no MCS, so it must not dilute what the MCS explains of the rest of a drop."""
+    samples = scenario.log
+    heard = drop.rows[~np.isnan(samples.rsrp_dbm[drop.rows]) & ~_down(scenario)[drop.rows]]
+    return average(samples.throughput_mbps[heard]) if heard.size else drop.mean_mbps
+
+
+@remembered
+def _down(scenario: Scenario) -> Flags:
+    return down(scenario.log)
