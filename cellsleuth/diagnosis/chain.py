@@ -92,9 +92,9 @@ class Chain:
         """`arguments` are the check's own, such as another cell's PCI."""
         context = self.scenario, self.drop, self.limits
         result = cause.lacks(self.scenario) or cause.check(*context, **arguments)
-        return Check(cause, self._traced(cause, result))
+        return Check(cause, self.traced(cause, result))
 
-    def _traced(self, cause: Cause, result: Result) -> Result:
+    def traced(self, cause: Cause, result: Result) -> Result:
         """A limit counts as crossed only where the cause's path reaches the throughput.
 
         One that a question or an intent states is the user's own rule, and crossing it is enough.
@@ -176,7 +176,7 @@ class Chain:
             on_lte = typical(self.scenario.log.generation[self.drop.rows]) == 4
             for modulus in (3,) if on_lte else (3, 4):
                 result = same_residue(self.scenario, self.drop, self.limits, modulus)
-                result = self._traced(BY_NAME["pci_mod30_conflict"], result)
+                result = self.traced(BY_NAME["pci_mod30_conflict"], result)
                 if isinstance(result, Measurement) and result.crossed:
                     names.append(f"pci_mod{modulus}_collision")
         return tuple(names)

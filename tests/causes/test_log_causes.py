@@ -39,7 +39,8 @@ def drop(tmp_path):
         ("insufficient_traffic", {"Grants": during(1600, 300), "PRBs": during(260, 50)}),
         ("low_prb", {"Grants": 1600, "PRBs": during(260, 50)}),
         ("handover_interruption", {"mbps": over(200, s20_21=30), "LTE_PCI": over(1, s20_60=2)}),
-        ("undetermined", {"mbps": during(200, 80)}),
+        ("insufficient_traffic", {"mbps": during(200, 80)}),
+        ("undetermined", {"RSRP": None, "SINR": None}),
     ],
 )
 def test_causes_that_need_only_the_log(drop, cause, columns):
@@ -90,10 +91,11 @@ def test_a_neighbor_list_of_names_does_not_make_every_pci_missing(drop):
     assert drop(tables={"config": config}, **NEIGHBOR).checks[0].status == "unknown"
 
 
-def test_a_distant_cell_is_the_cause_only_where_its_signal_fell(drop):
-    far = {"tables": {"cells": [["PCI", "Lon", "Lat"], [100, 8, 50.02]]}, "Lon": 8, "Lat": 50}
-    causes = [drop(RSRP=during(-90, low), **far).cause for low in (-90, -104)]
-    assert causes == ["insufficient_traffic", "overshooting"]
+@pytest.mark.parametrize(("other_site_km", "cause"), [(0.3, "overshooting"), (2, "weak_coverage")])
+def test_a_cell_overshoots_only_where_another_site_is_much_nearer(drop, other_site_km, cause):
+    cells = [["PCI", "Lon", "Lat"], [100, 8, 50.02], [7, 8, 50 - other_site_km / 111]]
+    place = {"tables": {"cells": cells}, "Lon": 8, "Lat": 50, "PCI": during(7, 100)}
+    assert drop(RSRP=during(-90, -104), **place).cause == cause
 
 
 def test_signalling_from_a_file_joins_the_timeline(drop):
@@ -102,7 +104,7 @@ def test_signalling_from_a_file_joins_the_timeline(drop):
 
 
 def test_an_undetermined_drop_still_says_what_fell_and_what_would_settle_it(drop):
-    result = drop(during(200, 80), MCS=during(20, 12), Rank=4, BLER=during(9, 10))
+    result = drop(during(200, 80), MCS=during(20, 12), Rank=4, BLER=during(9, 10), RSRP=None)
     assert result.cause == "undetermined"
     assert "worse: MCS 20 to 12; unchanged: rank, BLER; not known: grants" in result.explanation
     assert "Unknown without the CCE failure rate: PDCCH congestion" in result.explanation

@@ -60,7 +60,7 @@ def test_when_nothing_holds_the_nearest_option_is_boxed_as_undetermined():
 
 
 def test_without_options_an_undetermined_drop_has_no_box():
-    result = verdict(question(""))
+    result = verdict(question("", rsrp=None, sinr=None))
     assert result.label is None
     assert "boxed" not in result.explanation
 

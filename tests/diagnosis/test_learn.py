@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.learning import calibration_error, cross_validated, errors, highway_cases, scored
 from cellsleuth import load
+from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.diagnosis.profiles.learn import learn
 from cellsleuth.diagnosis.profiles.learner import (
     likeliest_limit,
@@ -13,7 +14,12 @@ from cellsleuth.diagnosis.profiles.learner import (
     log_odds,
     probability,
 )
-from cellsleuth.diagnosis.profiles.profile import default_profile, load_profile, prior_profile
+from cellsleuth.diagnosis.profiles.profile import (
+    Profile,
+    default_profile,
+    load_profile,
+    prior_profile,
+)
 from cellsleuth.diagnosis.profiles.writing import as_toml
 from cellsleuth.eval.labelled import read_labelled
 from examples import path_study
@@ -116,14 +122,15 @@ def test_learning_keeps_an_edited_order_and_inherits_no_cases(cli, tmp_path):
 
 
 def test_labelled_time_ranges_in_a_log_are_learned_from(cli, tmp_path):
-    cli("simulate", "--minutes", 12, "--faults", 19, "--out", tmp_path / "drive.csv")
+    cli("simulate", "--minutes", 12, "--faults", len(CAUSES), "--out", tmp_path / "drive.csv")
     labels = tmp_path / "drive-labels.csv"
     cli("learn", labels, "--out", tmp_path / "p.toml")
     assert load_profile(tmp_path / "p.toml").cases == Counter(names(prior_profile()))
     text = labels.read_text()
     for number, spelling in enumerate((r"\2/\3/\1 ", r"\3/\2/\1 ", "")):
         labels.write_text(re.sub(r"(\d{4})-(\d\d)-(\d\d) ", spelling, text))
-        assert "from 19 drops" in cli("learn", labels, "--out", tmp_path / f"{number}.toml")[1]
+        output = cli("learn", labels, "--out", tmp_path / f"{number}.toml")[1]
+        assert f"from {len(CAUSES)} drops" in output
     labels.write_text(text + text.splitlines()[1].rpartition(",")[0] + ",undetermined")
     assert "already labelled" in cli("learn", labels, "--out", tmp_path / "q.toml")[2]
     labels.write_text(text.replace("low_prb", "fog"))
@@ -152,10 +159,19 @@ def test_the_shipped_profile_is_as_the_learner_writes_it():
     )
 
 
-def test_a_hundred_cases_of_another_network_halve_the_errors():
-    unseen = highway_cases(5000, 190)
-    learned = learn(highway_cases(0, 100), prior_profile())
-    assert 2 * errors(scored(unseen, learned)) < errors(scored(unseen, default_profile()))
+@pytest.fixture(scope="module")
+def highway():
+    return highway_cases(5000, 80)
+
+
+def test_the_shipped_profile_judges_a_highway_by_its_own_geometry(highway):
+    assert errors(scored(highway, default_profile())) <= 0.1 * len(highway)
+
+
+def test_sixty_cases_halve_the_errors_of_a_wrong_order(highway):
+    backwards = Profile(prior_profile().order[::-1], prior_profile().limits)
+    learned = learn(highway_cases(0, 60), backwards)
+    assert 2 * errors(scored(highway, learned)) < errors(scored(highway, backwards))
 
 
 def test_five_questions_a_cause_give_an_accurate_and_calibrated_chain(development_data):

@@ -65,7 +65,9 @@ def link_quality(scenario: Scenario, drop: Drop) -> LinkQuality:
         if not isnan(during):
             ratios = link_ratios(leg, mbps, drop.rows, good)
             kept = max(prod(ratios.values()), 1e-3) if "mcs" in ratios else nan
-            fall = np.fmax(_in_service_mbps(scenario, drop) / account(scenario, drop).good_mbps, 1e-3)
+            fall = np.fmax(
+                _in_service_mbps(scenario, drop) / account(scenario, drop).good_mbps, 1e-3
+            )
             prbs = factor(scenario, drop, "prb")
             has_room = max(prbs.during, prbs.good) < SATURATED_PRB
             return LinkQuality(measure, during, usual, kept, log(kept) / log(fall), has_room)

@@ -1,25 +1,19 @@
 """How strong the serving signal is, and how much noise and interference come with it."""
 
-from math import nan
-
-import numpy as np
-
 from cellsleuth.causes.evidence.contrast import FADE_DB, carrying_leg, levels
 from cellsleuth.causes.evidence.efficiency import Leg
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
+from cellsleuth.drive.conditions import AMPLE_SINR_DB as AMPLE_SINR_DB
+from cellsleuth.drive.conditions import noise_floor_dbm
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import known
 from cellsleuth.drive.scenario import Scenario, remembered
 
 WEAK_RSRP_DBM = Limit(
     "weak_rsrp_dbm", -100, (-80, -125), Phrasing({"dbm": 1}, "weak|rsrp|coverage")
 )
-AMPLE_SINR_DB = 12
-"""Above this, a fall in SINR leaves enough for a high MCS."""
 
 # A signal this far under the limit is weak, however weak the good samples were.
 _FAR_UNDER_DB = 12
-_QUIET_PERCENTILE = 10
 
 
 def rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[float, float]:
@@ -44,7 +38,7 @@ def interference_outweighs_fade(scenario: Scenario, drop: Drop) -> bool:
 
 
 def noise_rise_db(scenario: Scenario, drop: Drop) -> float:
-    """How far noise and interference, which are RSRP less SINR, stand above the log's quietest."""
+    """How far noise and interference stand above the log's quietest."""
     rsrp, sinr = (levels(scenario, drop, name)[0] for name in ("rsrp_dbm", "sinr_db"))
     leg = carrying_leg(scenario, drop)
     return rsrp - sinr - _quietest_dbm(scenario, leg)
@@ -52,5 +46,4 @@ def noise_rise_db(scenario: Scenario, drop: Drop) -> float:
 
 @remembered
 def _quietest_dbm(scenario: Scenario, leg: Leg) -> float:
-    floors = known(leg.rsrp_dbm - leg.sinr_db)
-    return float(np.percentile(floors, _QUIET_PERCENTILE)) if floors.size else nan
+    return noise_floor_dbm(leg.rsrp_dbm, leg.sinr_db)

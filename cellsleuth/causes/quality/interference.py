@@ -8,17 +8,17 @@ from cellsleuth.causes.cause import Cause, Fix, Found, Link, Picture
 from cellsleuth.causes.evidence.contrast import FADE_DB, levels
 from cellsleuth.causes.evidence.link import FELL, MOST, POOR_INDEX, LinkQuality, link_quality
 from cellsleuth.causes.evidence.neighbors import MOD30_GAP_DB
-from cellsleuth.causes.evidence.signal import AMPLE_SINR_DB, is_weak, noise_rise_db
+from cellsleuth.causes.evidence.signal import is_weak, noise_rise_db
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
 from cellsleuth.causes.links import link_share, unchanged_link
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
+from cellsleuth.drive.conditions import AMPLE_SINR_DB, NOISE_DOUBLED_DB
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import known
 from cellsleuth.drive.scenario import Scenario
 
 LOW_SINR_DB = Limit("low_sinr_db", 0, (20, -10), Phrasing({"db": 1}, "sinr"))
 
-_NOISE_DOUBLED_DB = 3
 # A fully loaded cell that is alone gives -10.8 dB. Under this, others add more than half as much.
 _CROWDED_RSRQ_DB = -13
 
@@ -75,7 +75,7 @@ def only_noise(found: Found) -> str | None:
     scenario, drop = found.scenario, found.drop
     if not is_weak(scenario, drop, found.limits):
         return None
-    raised = noise_rise_db(scenario, drop) >= _NOISE_DOUBLED_DB
+    raised = noise_rise_db(scenario, drop) >= NOISE_DOUBLED_DB
     crowded = levels(scenario, drop, "rsrq_db")[0] < _CROWDED_RSRQ_DB
     return None if raised or crowded else "the weak signal explains that"
 

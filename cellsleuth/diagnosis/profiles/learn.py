@@ -12,7 +12,7 @@ import numpy as np
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
 from cellsleuth.causes.cause import Cause
 from cellsleuth.causes.limits import Limit
-from cellsleuth.diagnosis.chain import Chain, build_chain
+from cellsleuth.diagnosis.chain import Chain, Check, build_chain
 from cellsleuth.diagnosis.posterior import OUTCOMES, outcome
 from cellsleuth.diagnosis.profiles import learner
 from cellsleuth.diagnosis.profiles.profile import INTENT_CASES, Profile
@@ -128,7 +128,8 @@ def _reach(chain: Chain, cause: Cause, start: Profile) -> int | None:
 
     def status(limit: float) -> str:
         # As if stated, so that the limit is judged on its own and not on the good samples.
-        return replace(chain, limits=chain.limits.stating({name: limit})).check(cause).status
+        stated = replace(chain, limits=chain.limits.stating({name: limit})).check(cause)
+        return Check(cause, chain.traced(cause, stated.result)).status
 
     loosest = status(limits[0]) if chain.label(cause) else "unknown"
     if loosest != "holds":
