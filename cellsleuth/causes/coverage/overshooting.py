@@ -6,7 +6,7 @@ import numpy as np
 
 from cellsleuth.causes.cause import Cause, Link, Picture
 from cellsleuth.causes.evidence.antenna import CELL_DATA, distances_m, tilt_down
-from cellsleuth.causes.evidence.contrast import nearby_good
+from cellsleuth.causes.evidence.contrast import good_around
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
 from cellsleuth.causes.links import LOW_RSRP, LOW_SINR, LOWER_MCS
 from cellsleuth.causes.measurement import Measurement, Pci, Result, Unknown
@@ -62,7 +62,7 @@ def serving_distance(scenario: Scenario, drop: Drop, limits: Limits, pci: Pci = 
 
 def _usual_reach_m(scenario: Scenario, drop: Drop, cell: Cell) -> Iterator[tuple[float, str]]:
     """Limits that this network's own geometry sets, each with its reason."""
-    log, good = scenario.log, nearby_good(scenario, drop)
+    log, good = scenario.log, good_around(scenario, drop)
     good = good[~np.isnan(log.longitude[good] + log.latitude[good] + log.pci[good])]
     reaches = [0.0]
     for pci in np.unique(log.pci[good]).tolist():

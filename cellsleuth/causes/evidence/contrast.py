@@ -19,6 +19,7 @@ _WITNESSES, _WITNESS_SHARE = 3, 0.02
 # Fading scatters single samples by several dB, so a level takes more of them than a rate does.
 _SIGNAL_WITNESSES = 20
 _NEARBY_GOOD_SAMPLES = 120
+_OWN_CELL_S = 10
 _FELL = 0.85
 _BLER_RISE_PERCENT = 5
 
@@ -89,7 +90,14 @@ def signal_held(scenario: Scenario, drop: Drop) -> bool:
 
 @remembered
 def nearby_good(scenario: Scenario, drop: Drop) -> Rows:
-    """The good samples closest in time, which are likeliest to be on the same kind of carrier."""
+    """What a drop is compared with. Cells differ in carriers and layers, so its own comes first."""
+    good, serving = good_around(scenario, drop), scenario.log.serving
+    own = good[serving[good] == serving[drop.served_rows[0]]] if drop.cell else good
+    return own if scenario.log.duration_s[own].sum() >= _OWN_CELL_S else good
+
+
+def good_around(scenario: Scenario, drop: Drop) -> Rows:
+    """The good samples closest in time, on any cell."""
     good = scenario.good_rows
     first, last = good.searchsorted((drop.rows[0], drop.rows[-1]))
     return good[max(0, first - _NEARBY_GOOD_SAMPLES // 2) : last + _NEARBY_GOOD_SAMPLES // 2]
