@@ -3,7 +3,7 @@
 from math import isnan
 
 from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
-from cellsleuth.causes.evidence.contrast import FADE_DB
+from cellsleuth.causes.evidence.contrast import FADE_DB, levels
 from cellsleuth.causes.evidence.signal import (
     WEAK_RSRP_DBM,
     interference_outweighs_fade,
@@ -21,7 +21,8 @@ def coverage_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     value, limit = rsrp_and_limit(scenario, drop, limits)
     if isnan(value):
         return Unknown("the serving RSRP during the drop")
-    why = "" if limit == limits[WEAK_RSRP_DBM] else ", as the good samples nearby are weak too"
+    good = levels(scenario, drop, "rsrp_dbm")[1]
+    why = "" if limit == limits[WEAK_RSRP_DBM] else f", as the good samples nearby have {good:g}"
     return Measurement(
         "rsrp_dbm",
         value,

@@ -90,10 +90,11 @@ def signal_held(scenario: Scenario, drop: Drop) -> bool:
 
 @remembered
 def nearby_good(scenario: Scenario, drop: Drop) -> Rows:
-    """What a drop is compared with. Cells differ in carriers and layers, so its own comes first."""
-    good, serving = good_around(scenario, drop), scenario.log.serving
-    own = good[serving[good] == serving[drop.served_rows[0]]] if drop.cell else good
-    return own if scenario.log.duration_s[own].sum() >= _OWN_CELL_S else good
+    """What a drop is compared with. Cells differ in carriers and layers, so a drop that begins on
+    a cell which was doing well is compared with that cell alone."""
+    log, good = scenario.log, good_around(scenario, drop)
+    own = good[log.serving[good] == log.serving[drop.served_rows[0]]] if drop.cell else good
+    return own if log.duration_s[own[own < drop.rows[0]]].sum() >= _OWN_CELL_S else good
 
 
 def good_around(scenario: Scenario, drop: Drop) -> Rows:

@@ -14,14 +14,20 @@ WEAK_RSRP_DBM = Limit(
 
 # A signal this far under the limit is weak, however weak the good samples were.
 _FAR_UNDER_DB = 12
+_MOST_RAISED_DB = 5
 
 
 def rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[float, float]:
-    """Unless it is stated, the limit is lower where throughput is good at a weak signal."""
+    """Unless it is stated, the limit is lower where throughput is good at a weak signal, and a
+    little higher where the good samples show how deep the fade is."""
     value, good = levels(scenario, drop, "rsrp_dbm")
     limit = limits[WEAK_RSRP_DBM]
-    if good - limits[FADE_DB] < limit and not limits.is_stated(WEAK_RSRP_DBM):
+    if limits.is_stated(WEAK_RSRP_DBM):
+        return value, limit
+    if good - limits[FADE_DB] < limit:
         limit = max(good - limits[FADE_DB], limit - _FAR_UNDER_DB)
+    elif good - _FAR_UNDER_DB > limit and not scenario.question:
+        limit = min(good - _FAR_UNDER_DB, limit + _MOST_RAISED_DB)
     return value, round(limit, 1)
 
 

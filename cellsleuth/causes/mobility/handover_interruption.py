@@ -1,6 +1,6 @@
 """C19, a handover interruption: data waits while the phone or its LTE anchor changes cell."""
 
-from cellsleuth.causes.cause import Cause, Picture, advice
+from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
 from cellsleuth.causes.evidence.handovers import HANDOVER_S, share_of_drop, stalled_since
 from cellsleuth.causes.limits import Limits
 from cellsleuth.causes.links import INTERRUPTIONS
@@ -34,6 +34,14 @@ def handover_timeline(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     return share_of_drop("handover_share", covered, _COVERED_SHARE, finding)
 
 
+def began_earlier(found: Found) -> str | None:
+    """A handover out of a drop is its cure, and not its cause."""
+    log, handovers_s = found.scenario.log, found.scenario.mobility_s
+    start_s = log.time_s[found.drop.rows[:1]]
+    at_start = near(start_s, handovers_s, max(_BEFORE_S, log.step_s), max(_AFTER_S, log.step_s))
+    return None if at_start.all() else "the drop began before it"
+
+
 CAUSE = Cause(
     code="C19",
     name="handover_interruption",
@@ -41,7 +49,7 @@ CAUSE = Cause(
     rank=170,
     check=handover_timeline,
     needs=("serving",),
-    path=(INTERRUPTIONS,),
+    path=(Link("change of cell", began_earlier), INTERRUPTIONS),
     fix=advice("Check random access and data forwarding for the handover {where}, on {serving}."),
     option="A handover interruption.",
     phrases=r"hand.?over.interruption|anchor (hand.?over|change)",
