@@ -91,7 +91,7 @@ $(STUDY)/%/$(WEIGHTS): | $(STUDY)/%.jsonl
 # Rebuilds the shipped profile from simulated drives.
 profile: .venv/installed
 	rm -rf runs/profile
-	$(BIN)/cellsleuth simulate --minutes 400 --faults 760 --seed 1000000000 --out runs/profile/drive.csv
+	$(BIN)/cellsleuth simulate --minutes 440 --faults 880 --seed 1000000000 --out runs/profile/drive.csv
 	$(BIN)/cellsleuth learn runs/profile/drive-labels.csv --out runs/profile/default.toml
 	cp runs/profile/default.toml cellsleuth/diagnosis/profiles/default.toml
 

@@ -7,6 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from cellsleuth.drive import link
+from cellsleuth.drive.conditions import condition_ends
 from cellsleuth.drive.log import Flags, Log, Rows, average, known, near
 from cellsleuth.drive.pauses import excused
 from cellsleuth.drive.scenario import Scenario, remembered
@@ -48,6 +49,7 @@ def find_drops(scenario: Scenario) -> tuple[Drop, ...]:
         # A question asks for one cause, so all of its low samples are one drop.
         return (_drop(log, rows),)
     ends = _episode_ends(scenario, rows) | (np.abs(np.diff(log.generation[rows])) > 0)
+    ends |= condition_ends(log, rows, ends)
     if ends.sum() >= MAX_DROPS:
         raise InputError(
             t"The log has more than the limit of {MAX_DROPS:,} drops. "

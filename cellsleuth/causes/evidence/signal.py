@@ -14,7 +14,6 @@ WEAK_RSRP_DBM = Limit(
 
 # A signal this far under the limit is weak, however weak the good samples were.
 _FAR_UNDER_DB = 12
-_MOST_RAISED_DB = 5
 
 
 def rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[float, float]:
@@ -27,7 +26,7 @@ def rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[floa
     if good - limits[FADE_DB] < limit:
         limit = max(good - limits[FADE_DB], limit - _FAR_UNDER_DB)
     elif good - _FAR_UNDER_DB > limit and not scenario.question:
-        limit = min(good - _FAR_UNDER_DB, limit + _MOST_RAISED_DB)
+        limit = min(good - _FAR_UNDER_DB, limit + limits[FADE_DB])
     return value, round(limit, 1)
 
 
