@@ -13,8 +13,9 @@ NOISE_DOUBLED_DB = 3
 
 _QUIET_PERCENTILE = 10
 _WEAK_RSRP_DBM = -105
-_LASTING_S = 15
+_LASTING_S = 10
 _SMOOTHING_S = 5
+_UNMEASURED = 0
 
 
 def noise_floor_dbm(rsrp_dbm: Floats, sinr_db: Floats) -> float:
@@ -30,19 +31,18 @@ def condition_ends(log: Log, rows: Rows, episode_ends: Flags) -> Flags:
     if np.bincount(episode, log.duration_s[rows]).max() < 2 * _LASTING_S:
         return ends
     condition = _conditions(log, rows)
-    runs = Stretches.of(condition >= 0, np.append(episode_ends | (np.diff(condition) != 0), True))
+    changes = np.diff(condition) != 0
+    runs = Stretches.of(np.ones(rows.size, bool), np.append(episode_ends | changes, True))
     elapsed_s = np.append(0, log.duration_s[rows].cumsum())
     first = runs.first[elapsed_s[runs.end] - elapsed_s[runs.first] >= _LASTING_S]
     changed = (np.diff(episode[first]) == 0) & (np.diff(condition[first]) != 0)
-    ends[first[1:][changed] - 1] = True
+    # An outage stays with what led to it.
+    ends[first[1:][changed & (condition[first[1:]] != _UNMEASURED)] - 1] = True
     return ends
 
 
 def _conditions(log: Log, rows: Rows) -> Rows:
-    """What most of the samples around each one show: 0 a clean signal, 1 a weak one, 2 noise.
-
-    Where nothing is measured it is -1, so that an outage stays with what led to it.
-    """
+    """What most of the samples around each one show: an outage, or a clean, weak or noisy link."""
     rsrp, sinr, time_s = log.rsrp_dbm[rows], log.sinr_db[rows], log.time_s[rows]
     rise_db = rsrp - sinr - noise_floor_dbm(log.rsrp_dbm, log.sinr_db)
     noisy = (rise_db >= NOISE_DOUBLED_DB) & (sinr < AMPLE_SINR_DB)
@@ -51,4 +51,4 @@ def _conditions(log: Log, rows: Rows) -> Rows:
         time_s.searchsorted(time_s - _SMOOTHING_S), time_s.searchsorted(time_s + _SMOOTHING_S)
     )
     kinds = np.isnan(rsrp), ~noisy & (rsrp >= _WEAK_RSRP_DBM), weak, noisy
-    return np.argmax([around.share(kind) for kind in kinds], axis=0) - 1
+    return np.asarray(np.argmax([around.share(kind) for kind in kinds], axis=0))

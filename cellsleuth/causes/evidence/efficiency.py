@@ -11,6 +11,8 @@ type Leg = Log | Carrier
 
 # Of its rate on the good samples.
 _BUSY_SHARE = 0.2
+# At this rate a download is a stream of full packets, however fast the link could be.
+_FULL_PACKETS_MBPS = 5
 # Spectral efficiency, by TS 38.214 tables 5.1.3.1-2 and 5.2.2.1-2. The other tables, and LTE's,
 # differ by a nearly constant factor, which cancels when a drop is set against good samples.
 _BITS = {
@@ -41,7 +43,8 @@ def medians(leg: Leg, name: str, mbps: Floats, during: Rows, good: Rows) -> tupl
     values: Floats = getattr(leg, name)
     if not any_known(values[during]):
         return nan, nan
-    busy_mbps = _BUSY_SHARE * average(known(mbps[good if good.size else during]))
+    good_mbps = average(known(mbps[good if good.size else during]))
+    busy_mbps = min(_BUSY_SHARE * good_mbps, _FULL_PACKETS_MBPS)
 
     def median(rows: Rows) -> float:
         rows = rows[~np.isnan(values[rows])]

@@ -43,7 +43,8 @@ CAUSE = Cause(
     code="C18",
     name="connection_loss",
     title="a lost connection",
-    rank=50,
+    # A coverage hole or a setting that broke the link is the root cause, so they come first.
+    rank=165,
     check=connection_events,
     path=(INTERRUPTIONS,),
     fix=advice(

@@ -4,10 +4,10 @@ from math import ceil
 
 import numpy as np
 
-from cellsleuth.causes.cause import Cause, Picture, advice
+from cellsleuth.causes.cause import Cause, Link, Picture, advice
 from cellsleuth.causes.evidence.handovers import MARGIN_S, handovers_in
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
-from cellsleuth.causes.links import INTERRUPTIONS
+from cellsleuth.causes.links import INTERRUPTIONS, noise_limited
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import differences
@@ -51,7 +51,7 @@ CAUSE = Cause(
     check=handover_count,
     needs=("serving",),
     limits=(FREQUENT_HANDOVERS, HANDOVER_WINDOW_S),
-    path=(INTERRUPTIONS,),
+    path=(Link("no dominant cell", noise_limited), INTERRUPTIONS),
     fix=advice("Lengthen the A3 time to trigger of {serving}, or make one cell dominant {where}."),
     option="Frequent handovers interrupt the download.",
     phrases=r"(frequent|too many|excessive).hand.?o|ping.?pong|hand.?o\w+ (are |is )?too frequent",
