@@ -15,7 +15,7 @@ from cellsleuth.readers.tables.delimited import TITLE_ROWS, find_header, split_r
 MAX_DATASET_MB = 200
 MAX_RECORDS = 400_000
 
-Record = dict[str, str]
+type Record = dict[str, str]
 
 _HUB_NAME = re.compile(r"\w[\w-]*/[\w-]+")
 

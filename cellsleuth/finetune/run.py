@@ -16,7 +16,7 @@ from cellsleuth.runs.journal import Entry
 from cellsleuth.runs.resume import resume
 from cellsleuth.runs.threads import on_threads
 
-Cases = Mapping[str, Callable[[], list[Trace]]]
+type Cases = Mapping[str, Callable[[], list[Trace]]]
 """By ID."""
 
 

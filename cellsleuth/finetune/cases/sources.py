@@ -36,7 +36,7 @@ class TrainingCase:
     cause: str
 
 
-CaseMakers = dict[str, Callable[[], TrainingCase]]
+type CaseMakers = dict[str, Callable[[], TrainingCase]]
 """By ID. A case is made only when it is needed, so that a run resumes at once."""
 
 

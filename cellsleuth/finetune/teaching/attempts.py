@@ -18,15 +18,15 @@ from cellsleuth.finetune.traces import Kind, Provenance, Trace
 from cellsleuth.graphs.diagnose import run_agent
 from cellsleuth.graphs.plain import run_plain
 
-Style = Literal["tools", "plain"]
-Reply = Callable[[list[BaseMessage], Sequence[Any]], BaseMessage]
+type Style = Literal["tools", "plain"]
+type Replier = Callable[[list[BaseMessage], Sequence[Any]], BaseMessage]
 """From the conversation and the tools to the next turn."""
 
 
 class FunctionModel(BaseChatModel):
     """Lets a function take the model's place in a graph."""
 
-    reply: Reply
+    reply: Replier
 
     @property
     def _llm_type(self) -> str:

@@ -14,7 +14,7 @@ from cellsleuth.finetune.teaching.chain_teacher import corrected, taught
 from cellsleuth.finetune.teaching.llm_teacher import reasoned
 from cellsleuth.finetune.traces import Trace
 
-NamedModel = tuple[BaseChatModel, str]
+type NamedModel = tuple[BaseChatModel, str]
 
 
 @dataclass(frozen=True)
