@@ -136,7 +136,7 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RowComparison:
     """On the questions that both rows were scored on."""
 
     a: str
@@ -149,13 +149,13 @@ class Comparison:
     segments: int
 
 
-def compare(a: Results, b: Results) -> Comparison | None:
+def compare(a: Results, b: Results) -> RowComparison | None:
     ours, theirs = a.scores(a.given), b.scores(b.given)
     leads = {id_: ours[id_] - theirs[id_] for id_ in ours if id_ in theirs}
     if not leads:
         return None
     by_segment = segment_totals(leads, a.segments)
-    return Comparison(
+    return RowComparison(
         a.row.name,
         b.row.name,
         questions=len(leads),

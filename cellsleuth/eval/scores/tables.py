@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from cellsleuth.diagnosis.result import DecidedBy
-from cellsleuth.eval.scores.metrics import Comparison, Score
+from cellsleuth.eval.scores.metrics import RowComparison, Score
 from cellsleuth.eval.scores.stats import Rate
 
 _NONE = "-"
@@ -20,7 +20,9 @@ class ScoreTable:
     """How many columns hold names. The rest are figures."""
 
 
-def summary_tables(scores: Sequence[Score], comparisons: Sequence[Comparison]) -> list[ScoreTable]:
+def summary_tables(
+    scores: Sequence[Score], comparisons: Sequence[RowComparison]
+) -> list[ScoreTable]:
     tables = _accuracy(scores), _answers(scores), _effort(scores), _paired(comparisons)
     return [table for table in tables if table.lines]
 
@@ -91,7 +93,7 @@ def _effort(scores: Sequence[Score]) -> ScoreTable:
     )
 
 
-def _paired(comparisons: Sequence[Comparison]) -> ScoreTable:
+def _paired(comparisons: Sequence[RowComparison]) -> ScoreTable:
     lines = [
         [
             c.a,
