@@ -5,6 +5,8 @@ not for long, and never from before a change of cell. Where the throughput stays
 other rows go on, the samples go on too, with no throughput.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from cellsleuth.drive.log import Flags, Floats, Rows
@@ -60,6 +62,16 @@ def _long_blanks(intervals: Floats, with_rate: Floats) -> Rows:
     return rows[np.diff(intervals[rows], prepend=-np.inf) > 0]
 
 
+@dataclass(frozen=True)
+class _Stays:
+    numbers: Rows
+    """For each row, a number that rises with every change of serving cell."""
+    of_samples: Rows
+    """That of each sample's last row."""
+    counted: Flags
+    """The rows that are on their sample's cell."""
+
+
 class _Grid:
     """One sample for each interval with throughput, or with rows amid a long lack of it."""
 
@@ -82,33 +94,33 @@ class _Grid:
         self._inside = kept[self._sample] == intervals
         self._row_each = kept.size == row_time_s.size
 
-    def stays(self, columns: Columns, leg: str) -> Rows:
-        """For each row, a number that rises with every change of serving cell."""
+    def stays(self, columns: Columns, leg: str) -> _Stays:
         changes = np.zeros(self._row_time_s.size, dtype=np.intp)
         for name in ("lte_pci",) if leg else ("pci", "cell_id", "generation"):
             if name in columns:
                 rows = np.flatnonzero(~np.isnan(columns[name]))
                 changes[rows[1:][np.diff(columns[name][rows]) != 0]] = 1
-        return changes.cumsum()
+        numbers = changes.cumsum()
+        at_end = numbers[self._last_row]
+        return _Stays(numbers, at_end, self._inside & (numbers == at_end[self._sample]))
 
-    def mean(self, values: Floats, stay: Rows | None) -> Floats:
+    def mean(self, values: Floats, stay: _Stays | None) -> Floats:
         if self._row_each:
             return values
-        rows = np.flatnonzero(self._inside & ~np.isnan(values))
-        if stay is not None:
-            rows = rows[stay[rows] == stay[self._last_row[self._sample[rows]]]]
-        totals = np.bincount(self._sample[rows], values[rows], self.time_s.size)
-        counts = np.bincount(self._sample[rows], minlength=self.time_s.size)
+        rows = np.flatnonzero((self._inside if stay is None else stay.counted) & ~np.isnan(values))
+        samples = self._sample[rows]
+        totals = np.bincount(samples, values[rows], self.time_s.size)
+        counts = np.bincount(samples, minlength=self.time_s.size)
         return np.where(counts > 0, totals / counts.clip(1), np.nan)
 
-    def last(self, values: Floats, stay: Rows | None) -> Floats:
+    def last(self, values: Floats, stay: _Stays | None) -> Floats:
         present = ~np.isnan(values)
         if self._row_each and present.all():
             return values
         rows, usable = self._latest(present, stay)
         return np.where(usable, values[rows], np.nan)
 
-    def neighbors(self, values: Floats, heard: Flags, stay: Rows) -> Floats:
+    def neighbors(self, values: Floats, heard: Flags, stay: _Stays) -> Floats:
         """A list of neighbours is kept whole: a slot that it leaves blank has no cell in it."""
         rows, usable = self._latest(heard, stay)
         if self._row_each:
@@ -120,9 +132,10 @@ class _Grid:
             slots.append(np.where(usable & present & (own >= since), slot[own], np.nan))
         return np.column_stack(slots)
 
-    def _latest(self, present: Flags, stay: Rows | None) -> tuple[Rows, Flags]:
-        rows = np.append(-1, np.flatnonzero(present))[present.cumsum()[self._last_row]]
+    def _latest(self, present: Flags, stay: _Stays | None) -> tuple[Rows, Flags]:
+        filled = np.flatnonzero(present)
+        rows = np.append(-1, filled)[filled.searchsorted(self._last_row, side="right")]
         usable = (rows >= 0) & (self.time_s - self._row_time_s[rows] <= self._hold_s)
         if stay is not None:
-            usable &= stay[rows] == stay[self._last_row]
+            usable &= stay.numbers[rows] == stay.of_samples
         return rows, usable

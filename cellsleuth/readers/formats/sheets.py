@@ -26,6 +26,7 @@ from cellsleuth.readers.formats.workbook import sheet_rows
 from cellsleuth.readers.headers.columns import Column, map_header
 from cellsleuth.readers.tables.delimited import TITLE_ROWS, find_header, split_line
 from cellsleuth.readers.tables.table import Table
+from cellsleuth.readers.tables.values import MISSING
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5000
@@ -139,6 +140,8 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
     header = replace(_header(position, names, named), separator=separator, first_rows=first_rows)
     if not header.columns:
         return [(header, [])]
+    if "time" in wanted:
+        header = replace(header, columns=_without_superseded(header))
     # Names and numbers are ASCII in every one-byte encoding, so only wider ones are converted.
     wide = is_multi_byte_encoding(decoded.encoding) and not decoded.encoding.startswith("utf_8")
     source = path.read_bytes().decode(decoded.encoding).encode() if wide else path
@@ -146,6 +149,16 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
         source = (source if isinstance(source, bytes) else path.read_bytes()).replace(b"\r", b"\n")
     scans = scan_blocks(source, separator, lines[: header.row], [c.index for c in header.columns])
     return [(header, scans)]
+
+
+def _without_superseded(header: _Header) -> tuple[Column, ...]:
+    """A log may have several columns for a field. Once one has a value, the worse go unparsed."""
+    best: dict[str, int] = {}
+    for column in header.columns:
+        texts = (row[column.index] for row in header.first_rows if column.index < len(row))
+        if any(map(_VALUE.fullmatch, (text for text in texts if text not in MISSING))):
+            best[column.key] = min(column.priority, best.get(column.key, column.priority))
+    return tuple(c for c in header.columns if c.priority <= best.get(c.key, c.priority))
 
 
 def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:

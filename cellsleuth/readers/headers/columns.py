@@ -28,6 +28,7 @@ _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _LONGEST_HEADER = 200
 _NAMED_BY_USER = -1
 _LOOSE = 100
+_UNSIGNED = layouts_of(())
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,15 @@ class Column:
     """Whether the unit is the vendor's usual one, as the header states none."""
     lte_and_nr_only: bool = False
 
-    @property
+    @cached_property
     def key(self) -> str:
         return f"{self.field} {self.rank}" if self.rank else self.field
 
-    @property
+    @cached_property
     def is_neighbor(self) -> bool:
         return self.quantity.startswith("neighbor_")
 
-    @property
+    @cached_property
     def named_by_user(self) -> bool:
         return self.priority == _NAMED_BY_USER
 
@@ -83,7 +84,7 @@ def map_header(header: Sequence[str], named: Mapping[str, str] | None = None) ->
 
 
 def recognise(header: str) -> Column | None:
-    return _recognise(header, layouts_of(())) if 0 < len(header) <= _LONGEST_HEADER else None
+    return _recognise(header, _UNSIGNED) if 0 < len(header) <= _LONGEST_HEADER else None
 
 
 def spell_out_bytes(text: str) -> str:
