@@ -59,6 +59,11 @@ def test_when_nothing_holds_the_nearest_option_is_boxed_as_undetermined():
     assert (result.cause, result.label) == ("undetermined", "C7")
 
 
+def test_a_question_with_no_sample_under_its_target_still_gets_a_box():
+    result = verdict(question(mbps=[900] * 3 + [700] * 4 + [900] * 3, prb=during(200, 90)))
+    assert result.explanation.endswith("\\boxed{C8}")
+
+
 def test_without_options_an_undetermined_drop_has_no_box():
     result = verdict(question("", rsrp=None, sinr=None))
     assert result.label is None

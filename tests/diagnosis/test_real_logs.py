@@ -86,3 +86,17 @@ def test_drops_match_the_anomalies_that_the_authors_labelled(development_data, d
     name = "nemo_indoor_5g.csv"
     assert not any("lab" in header.lower() for header in diagnosed(name).source.columns.values())
     assert anomaly_f1(development_data / "logs" / name, diagnosed(name).drops) >= 0.85
+
+
+def test_interference_is_named_where_the_authors_switched_it_on(development_data, diagnosed):
+    name = "nemo_indoor_5g.csv"
+    frame = pd.read_csv(development_data / "logs" / name, parse_dates=["Time"])
+    rows = pd.concat(
+        frame[frame.Time.between(v.drop.start, v.drop.end)].assign(
+            named="interference" in (v.cause, *v.contributing)
+        )
+        for v in diagnosed(name).drops
+    )
+    shares = rows.groupby("lab_inf").named.mean()
+    assert shares[1] >= 0.55
+    assert shares[0] <= 0.3

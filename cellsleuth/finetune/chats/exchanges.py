@@ -16,7 +16,8 @@ from cellsleuth.tools.registry import TOOLS
 EXCHANGES = 5
 
 _CHECKS, _OFF_TOPIC = "checks", "off_topic"
-_WEIGHTS = dict.fromkeys(TOOLS, 2.4) | {
+# A tool that has no questions is not taught, and is called in a chat by its command.
+_WEIGHTS = {tool: 2.4 for tool in TOOLS if tool in phrases()["questions"]} | {
     _CHECKS: 12,
     _OFF_TOPIC: 6,
     "what_if": 16,
