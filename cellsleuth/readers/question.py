@@ -1,7 +1,7 @@
 """Reads a TeleLogs-style question: a drive table, a cell table, a target and options."""
 
 import re
-from math import isfinite
+from math import floor, isfinite
 
 from cellsleuth.drive.log import known
 from cellsleuth.drive.scenario import Option, Scenario, Source
@@ -73,8 +73,12 @@ def read_question(
             t'The question states no throughput target, such as "below 600 Mbps". '
             t"Add one, or give it with {Argument('threshold_mbps')}."
         )
-    span, mean_mbps = (time_s[0], time_s[-1]), float(known(log.throughput_mbps).mean())
+    rates = known(log.throughput_mbps)
+    span, mean_mbps = (time_s[0], time_s[-1]), float(rates.mean())
     origin = "given" if stated is None else "stated in the question"
+    if options and rates.min() >= target:
+        notes.append(f"No sample is under {target:g} Mbps, so the slower ones are diagnosed.")
+        target, origin = floor(mean_mbps) + 1, "just above the question's mean"
     return Scenario(
         log,
         tuple(cells),
