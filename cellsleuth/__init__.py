@@ -1,7 +1,7 @@
 """Root causes of throughput drops in 5G drive tests. This module is the whole Python API."""
 
 from collections.abc import Callable, Coroutine, Mapping
-from functools import wraps
+from functools import partial, wraps
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
 
+    from cellsleuth.audit.findings import Audit
     from cellsleuth.diagnosis.profiles.profile import Profile
     from cellsleuth.diagnosis.result import Diagnosis, OnCheck
     from cellsleuth.drive.scenario import Scenario
@@ -24,6 +25,7 @@ __all__ = [
     "InputError",
     "ModelError",
     "adiagnose",
+    "audit_network",
     "diagnose",
     "langchain_tools",
     "load",
@@ -94,6 +96,29 @@ def _on_a_thread[**P, T](function: Callable[P, T]) -> Callable[P, Coroutine[Any,
 
 adiagnose = _on_a_thread(diagnose)
 """`diagnose` on a worker thread, so that the event loop stays free. `on_check` runs there too."""
+
+
+def audit_network(
+    *logs: Scenario | str | PathLike[str],
+    cells: str | PathLike[str],
+    config: str | PathLike[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+) -> Audit:
+    """Checks a cell table and its configuration, and holds them against any logs.
+
+    A log is a file, or what `load` returned. Each of the result's `findings` has a `kind`, its
+    `pcis`, its `evidence`, an `action` and the proposed `changes`.
+    """
+    from cellsleuth.audit.checks import audit_tables
+    from cellsleuth.readers.formats.opening import Hints
+    from cellsleuth.readers.network.companions import read_network
+
+    hints = Hints(tuple((columns or {}).items()), date_order)
+    tables = read_network(Path(cells), None if config is None else Path(config), hints)
+    read = partial(load, cells=cells, config=config, columns=columns, date_order=date_order)
+    drives = (read(log) if isinstance(log, str | PathLike) else log for log in logs)
+    return audit_tables(tables, [drive.log for drive in drives])
 
 
 def langchain_tools(

@@ -21,6 +21,11 @@ def add_tables(command: ArgumentParser) -> None:
 def add_reading(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--threshold", type=float, metavar="MBPS", help="the target (default: half the good level)")
+    add_headers(command)
+
+
+def add_headers(command: ArgumentParser) -> None:
+    add = command.add_argument
     column: dict[str, Any] = {
         "type": _column,
         "action": "append",
@@ -39,6 +44,13 @@ def _column(text: str) -> tuple[str, str]:
     return field.strip(), header.strip()
 
 
+def named_columns(arguments: Namespace) -> dict[str, str]:
+    from cellsleuth.readers.inputs import read_mapping
+
+    mapped = read_mapping(arguments.columns) if arguments.columns else {}
+    return mapped | dict(arguments.column)
+
+
 def load(
     arguments: Namespace,
     profile: Profile,
@@ -47,15 +59,12 @@ def load(
     config: Path | None = None,
     signaling: Path | None = None,
 ) -> Scenario:
-    from cellsleuth.readers.inputs import read_mapping
-
-    mapped = read_mapping(arguments.columns) if arguments.columns else {}
     return cellsleuth.load(
         source,
         cells=cells,
         config=config,
         signaling=signaling,
         threshold_mbps=profile.target_mbps if arguments.threshold is None else arguments.threshold,
-        columns=mapped | dict(arguments.column),
+        columns=named_columns(arguments),
         date_order=arguments.date_order,
     )

@@ -17,7 +17,7 @@ REACH_M = 15_000
 SAME_MAST_M = 30
 MAX_PCI_USERS = 10_000
 
-_PLACE_FIELDS = "site", "longitude", "latitude"
+_PLACE_FIELDS = "site", "name", "indoor", "longitude", "latitude"
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,9 @@ class Cell:
     horizontal_beamwidth_deg: float = nan
     generation: float = nan
     """5 for NR and 4 for LTE, which each have PCIs of their own."""
+    name: str = ""
+    """The cell's name or ID. The antennas of one cell may have a row each."""
+    indoor: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,29 @@ class Settings:
     def a3_margin_db(self) -> float:
         """How much stronger a neighbour must be for a handover."""
         return self.a3_offset_db + (0 if isnan(self.a3_hysteresis_db) else self.a3_hysteresis_db)
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A value of a cell or configuration table that had to be left blank."""
+
+    pci: int | None
+    site: str
+    field: str
+    line: int
+    header: str
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Tables:
+    """A network's tables as they were read."""
+
+    cells: tuple[Cell, ...]
+    settings: tuple[Settings, ...] = ()
+    unreadable: tuple[Unreadable, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 class Network:

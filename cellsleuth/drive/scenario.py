@@ -9,7 +9,7 @@ from typing import Any, Concatenate
 import numpy as np
 
 from cellsleuth.drive.log import Floats, Log, Rows, known
-from cellsleuth.drive.network import Cell, Network, Settings, network_of
+from cellsleuth.drive.network import Cell, Network, Settings, Unreadable, network_of
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Source:
     """The headers of the columns that were not read, or that hold no value."""
     utc_offset_s: float = nan
     """How far the log's clock is ahead of UTC, if it says."""
+    unreadable: tuple[Unreadable, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -48,12 +48,16 @@ def check_destination(path: Path, inputs: Iterable[Path], overwrite: bool = Fals
 
 def write_report(path: Path, report: Report, overwrite: bool = False) -> str:
     """Returns a line that tells the user what was written."""
-    write_files({path: rendered(_format(path), report)}, _is_report, overwrite)
+    write_rendered(path, FORMATS[_format(path)](report), overwrite)
     if _format(path) in ("geojson", "kml"):
         unplaced = ", ".join(drive.name for drive in report.drives if not drive.placed.any())
         if unplaced:
             return f"Wrote {path}. No GPS in {unplaced}: those drops have no position."
     return f"Wrote {path}"
+
+
+def write_rendered(path: Path, content: str | bytes, overwrite: bool) -> None:
+    write_files({path: with_checksum(content)}, _is_report, overwrite)
 
 
 def _is_report(data: bytes) -> bool:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from cellsleuth.causes.catalogue import CAUSES
 from cellsleuth.causes.cause import Cause
 from cellsleuth.errors import InputError, first_problem
-from cellsleuth.tools import kpis, lookups, verdicts
+from cellsleuth.tools import audits, kpis, lookups, verdicts
 from cellsleuth.tools.analysis import Analysis, Answer, DropNumber
 
 _GENERAL: tuple[Callable[..., Answer], ...] = (
@@ -29,6 +29,7 @@ _GENERAL: tuple[Callable[..., Answer], ...] = (
     lookups.link_factors,
     lookups.account_loss,
     kpis.kpis,
+    audits.audit,
 )
 
 

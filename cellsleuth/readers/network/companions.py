@@ -11,7 +11,7 @@ from functools import lru_cache
 from math import isfinite
 from pathlib import Path
 
-from cellsleuth.drive.network import Cell, Network, Settings
+from cellsleuth.drive.network import Cell, Network, Settings, Tables, Unreadable
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.readers.formats.opening import Hints, opened_file, opened_tables
@@ -24,6 +24,7 @@ from cellsleuth.readers.network.sites import (
     SETTING_FIELDS,
     read_cells,
     read_settings,
+    unreadable_values,
 )
 from cellsleuth.readers.samples import read_events
 from cellsleuth.readers.tables.table import Table
@@ -47,6 +48,7 @@ class _Reading:
     used: Mapping[str, str]
     unread: tuple[str, ...]
     notes: tuple[str, ...]
+    unreadable: tuple[Unreadable, ...] = ()
 
 
 def with_companions(scenario: Scenario, paths: Mapping[str, Path], hints: Hints) -> Scenario:
@@ -67,6 +69,17 @@ def with_companions(scenario: Scenario, paths: Mapping[str, Path], hints: Hints)
         _keep_alive(scenario.network)
         notes += mismatch_notes(scenario, {role: path.name for role, path in paths.items()})
     return replace(scenario, notes=(*scenario.notes, *notes))
+
+
+def read_network(cells: Path, config: Path | None, hints: Hints) -> Tables:
+    """The tables alone, with no log."""
+    listed, settings, reading = _cells(_identified(cells, hints))
+    if config is None:
+        return Tables(listed, settings, reading.unreadable, reading.notes)
+    settings, other = _settings(_identified(config, hints))
+    return Tables(
+        listed, settings, reading.unreadable + other.unreadable, reading.notes + other.notes
+    )
 
 
 def _identified(path: Path, hints: Hints) -> _File:
@@ -114,15 +127,19 @@ def _keep_alive(network: Network) -> None:
 
 
 def _reading(tables: Sequence[Table], role: str) -> _Reading:
+    tabled = tables if role != "signaling" else ()
+    unreadable = tuple(value for table in tabled for value in unreadable_values(table))
     return _Reading(
         {f"{role}.{key}": name for table in tables for key, name in table.used.items()},
         tuple(dict.fromkeys(f"{role}.{name}" for table in tables for name in table.unread)),
         tuple(dict.fromkeys(note for table in tables for note in table.notes)),
+        unreadable,
     )
 
 
 def _noted(scenario: Scenario, reading: _Reading) -> Scenario:
     source = scenario.source
     columns, unread = {**source.columns, **reading.used}, source.unread + reading.unread
-    source = replace(source, columns=columns, unread=unread)
+    unreadable = source.unreadable + reading.unreadable
+    source = replace(source, columns=columns, unread=unread, unreadable=unreadable)
     return replace(scenario, notes=scenario.notes + reading.notes, source=source)

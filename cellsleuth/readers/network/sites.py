@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from cellsleuth.drive.earth import blank_null_island
-from cellsleuth.drive.log import Floats, known
-from cellsleuth.drive.network import Cell, Settings
+from cellsleuth.drive.log import Flags, Floats, known
+from cellsleuth.drive.network import Cell, Settings, Unreadable
 from cellsleuth.errors import InputError
 from cellsleuth.readers.carriers import implied_generation
 from cellsleuth.readers.network.antennas import AntennaCodes
@@ -27,6 +27,7 @@ SETTING_FIELDS = (
 
 _WATTS = "w", "watt", "watts", "mw"
 _DURATION = re.compile(r"(?:ms)?(\d+(?:[.,]\d+)?)[ _]?(?:ms)?", re.I)
+_INDOOR = re.compile(r"\b(in ?door|in.?building|ibs|ibc|das|pico|femto)\b|室[内分]", re.I)
 _NUMERIC_ID = re.compile(r"(\d{1,3}(?:[.,'\s]\d{3})+|\d+)(?:[.,]00?)?")
 
 
@@ -36,14 +37,16 @@ def read_cells(table: Table, codes: AntennaCodes) -> list[Cell]:
     beamwidth = _either(
         table.numbers("vertical_beamwidth_deg"), table.parsed("beam_scenario", codes.beamwidth_deg)
     )
-    azimuth = table.numbers("azimuth_deg") + _either(table.numbers("digital_azimuth_deg"), 0)
+    azimuth, steering = table.numbers("azimuth_deg"), table.numbers("digital_azimuth_deg")
+    azimuth = np.where(abs(steering) > 0, (azimuth + steering) % 360, azimuth)
     longitude, latitude = table.numbers("longitude"), table.numbers("latitude")
+    _note_null_island(table, (longitude == 0) & (latitude == 0))
     blank_null_island(longitude, latitude)
     height, arfcn = table.numbers("height_m"), _of_row(table, "arfcn")
     figures = longitude, latitude, height, azimuth, tilt, beamwidth, arfcn
     radiation = _power_dbm(table), table.numbers("horizontal_beamwidth_deg")
     columns = map(_listed, (*figures, *radiation, _generation(table, arfcn)))
-    cells = (Cell(*row) for row in _distinct_rows(table, *columns))
+    cells = (Cell(*row) for row in _distinct_rows(table, *columns, _names(table), _indoor(table)))
     # A table of all technologies may hold 3G scrambling codes in its PCI column.
     return [cell for cell in cells if not cell.generation < 4]
 
@@ -56,6 +59,58 @@ def read_settings(table: Table) -> list[Settings]:
     lists = map(_neighbors, table.texts("neighbors"))
     columns = *map(_listed, figures), lists, _listed(_time_to_trigger_ms(table))
     return [Settings(*row) for row in _distinct_rows(table, *columns)]
+
+
+def unreadable_values(table: Table) -> list[Unreadable]:
+    """Call after reading. A text that fills much of a column is a placeholder, and no mistake."""
+    if not table.blanked:
+        return []
+    notes = len(table.notes)
+    pcis, sites = _of_row(table, "pci").tolist(), table.texts("site")
+    of_3g = table.parsed("technology", generation_named) < 4
+    del table.notes[notes:]
+    found = []
+    for column, (rows, reasons) in table.blanked.items():
+        texts, codes = table.distinct(column)
+        rare = np.bincount(codes)[codes[rows]] <= max(3, 0.2 * codes.size)
+        for row in rows[rare & ~of_3g[rows]].tolist():
+            cell = None if isnan(pcis[row]) else int(pcis[row]), _site(sites[row])
+            value = column.header, texts[codes[row]][:40], reasons[codes[row]]
+            # Joined files repeat their header.
+            if value[0] != value[1]:
+                found.append(Unreadable(*cell, column.field, int(table.lines[row]), *value))
+    return found
+
+
+def _note_null_island(table: Table, at_zero: Flags) -> None:
+    if at_zero.any() and (column := table.find("latitude")):
+        rows, reasons = table.blanked.get(column, (np.flatnonzero([]), {}))
+        zeros = np.unique(table.distinct(column)[1][at_zero]).tolist()
+        reasons = {**reasons, **dict.fromkeys(zeros, "puts it at 0, 0, which is at sea")}
+        table.blanked[column] = np.union1d(rows, np.flatnonzero(at_zero)), reasons
+
+
+def _names(table: Table) -> list[str]:
+    names = _first_texts(table, "cell_name", "cell_id")
+    return ["" if name.casefold() in MISSING else name for name in names]
+
+
+def _indoor(table: Table) -> list[bool]:
+    flagged = any(column.words == "indoor" for column in table.filled("coverage_type")[:1])
+    yes = ("1", "y", "yes", "true") if flagged else ()
+    kinds = _first_texts(table, "coverage_type")
+    indoor = {kind: bool(_INDOOR.search(kind)) or kind.casefold() in yes for kind in set(kinds)}
+    return [indoor[kind] for kind in kinds]
+
+
+def _first_texts(table: Table, *fields: str) -> list[str]:
+    """For a column that only describes a cell, so that two of its kind are no ambiguity."""
+    for field in fields:
+        for column in sorted(table.filled(field), key=lambda column: column.priority):
+            texts, codes = table.distinct(column)
+            table.used[field] = column.header
+            return [texts[code] for code in codes.tolist()]
+    return [""] * table.lines.size
 
 
 def _generation(table: Table, arfcn: Floats) -> Floats:
@@ -91,8 +146,9 @@ def _time_to_trigger_ms(table: Table) -> Floats:
     column = table.find("time_to_trigger_ms")
     times_ms = table.parsed("time_to_trigger_ms", parse)
     times_ms *= 1000 if column and column.unit == "s" else 1
-    # The shortest time above 0 is 40 ms (TS 38.331), so a smaller number is a vendor's code.
-    return np.where(((times_ms > 0) & (times_ms < 40)).any(), nan, times_ms)
+    # The shortest time above 0 is 40 ms (TS 38.331), so smaller numbers are a vendor's codes.
+    coded = np.sum((times_ms > 0) & (times_ms < 40)) > 0.2 * known(times_ms).size
+    return np.where(coded, nan, times_ms)
 
 
 def _distinct_rows(table: Table, *columns: Iterable[object]) -> list[tuple[Any, ...]]:

@@ -49,6 +49,8 @@ class Table:
         self.header, self.columns, self.lines, self.strict = header, columns, lines, strict
         self.used: dict[str, str] = {}
         self.notes: list[str] = []
+        self.blanked: dict[Column, tuple[Rows, Mapping[int, str]]] = {}
+        """The rows whose value was refused, and the reason for each of the column's texts."""
         self._first_rows = first_rows
         self._whole = whole = cache(distinct)
         self._marks = DecimalMarks(columns, lambda c: whole(c.index)[0][:_MARK_SAMPLE], separator)
@@ -212,6 +214,7 @@ class Table:
             many = bad.size > 0.2 * np.sum(~np.isnan(parsed))
             if self.strict or (many and len(self.texts_at(column, bad)) > 2):
                 raise self.refusal(column, int(bad[0]), texts[code], reasons[code])
+            self.blanked[column] = bad, reasons
             self.notes.append(
                 f'{bad.size} values under "{column.header}" count as missing: '
                 f'"{texts[code][:40]}" {reasons[code]}.'

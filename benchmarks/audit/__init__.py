@@ -1,0 +1,1 @@
+"""Faults put into sound networks, and whether `cellsleuth audit` finds them."""

@@ -1,0 +1,1 @@
+"""Checks a cell table and its configuration, alone and against drives."""

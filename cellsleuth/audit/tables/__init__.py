@@ -1,0 +1,1 @@
+"""What the tables alone show to be wrong."""
