@@ -10,7 +10,7 @@ from cellsleuth.drive.scenario import Event, Scenario
 from cellsleuth.readers.tables.times import DAY_S
 
 _ZONE_STEP_S = 900
-_ZONE_SHIFTS_S = _ZONE_STEP_S * np.arange(-26 * 4, 26 * 4 + 1)
+_ZONE_SHIFTS_S = range(-26 * 3600, 26 * 3600 + 1, _ZONE_STEP_S)
 _SAME_MOMENT_S = 2
 _MARGIN_S = 60
 
