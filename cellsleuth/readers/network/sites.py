@@ -132,8 +132,8 @@ def _power_dbm(table: Table) -> Floats:
     stated = known(power)
     # Radios are rated at round numbers of watts, and none sends more than 60 dBm.
     if column and not column.unit and ((stated > 60).any() or not (stated % 10).any()):
-        with table.skipping_if_optional(column):
-            raise InputError("It could be in dBm or in watts. Add its unit in brackets.")
+        doubt = InputError("It could be in dBm or in watts. Add its unit in brackets.")
+        table.skip_or_refuse(column, doubt)
         return np.full(power.size, nan)
     return power
 

@@ -1,7 +1,6 @@
 """A table's columns by meaning, from a question or a file, as numbers in the project's units."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from math import nan
 from operator import attrgetter
@@ -95,19 +94,17 @@ class Table:
 
     def find(self, field: str, rank: int = 0) -> Column | None:
         """The best column for a field that holds any value."""
-        found = sorted(self.filled(field, rank), key=attrgetter("priority"))
-        if not found:
+        if field not in self._fields or not (found := self.filled(field, rank)):
             return None
-        best = found[0]
-        with self.skipping_if_optional(best):
-            for other in found[1:]:
-                if other.priority == best.priority:
-                    if not self._alike(best, other):
-                        raise self._ambiguity(best, other)
-                    self._read.add(other.index)
-            self.used[best.key] = best.described
-            return best
-        return None
+        best = min(found, key=attrgetter("priority"))
+        for other in found:
+            if other is not best and other.priority == best.priority:
+                if not self._alike(best, other):
+                    self.skip_or_refuse(best, self._ambiguity(best, other))
+                    return None
+                self._read.add(other.index)
+        self.used[best.key] = best.described
+        return best
 
     def filled(self, field: str, rank: int = 0) -> list[Column]:
         return [
@@ -146,12 +143,14 @@ class Table:
         return self.column_numbers(column) if column else np.full(self.lines.size, nan)
 
     def column_numbers(self, column: Column) -> Floats:
-        with self.skipping_if_optional(column):
+        try:
             values = self._parsed(column, self._number_parser(column))
             if column.layout_unit and column.quantity == "throughput_mbps":
                 self._check_layout_unit(column, known(values))
-            return values
-        return np.full(self.lines.size, nan)
+        except InputError as error:
+            self.skip_or_refuse(column, error)
+            return np.full(self.lines.size, nan)
+        return values
 
     def parsed(self, field: str, parse: Callable[[str], float], rank: int = 0) -> Floats:
         column = self.find(field, rank)
@@ -170,17 +169,13 @@ class Table:
             f'Line {self.lines[row]}: "{text[:40]}" under "{column.header}" {reason}.'
         )
 
-    @contextmanager
-    def skipping_if_optional(self, column: Column) -> Iterator[None]:
-        """Turns a refusal into a note, for a column that a diagnosis can do without."""
-        try:
-            yield
-        except InputError as error:
-            if column.quantity not in DATA["optional"] and (self.strict or not column.is_neighbor):
-                raise
-            self.used.pop(column.key, None)
-            self._read.discard(column.index)
-            self.notes.append(f'"{column.header}" is not read. {error}')
+    def skip_or_refuse(self, column: Column, error: InputError) -> None:
+        """A column that a diagnosis can do without gets a note in place of the refusal."""
+        if column.quantity not in DATA["optional"] and (self.strict or not column.is_neighbor):
+            raise error
+        self.used.pop(column.key, None)
+        self._read.discard(column.index)
+        self.notes.append(f'"{column.header}" is not read. {error}')
 
     def _number_parser(self, column: Column) -> Parse:
         scale, comma = self.scale(column), self._marks.uses_comma(column)
