@@ -99,9 +99,11 @@ def test_a_bad_question_is_refused_with_the_cause(text, message):
         cellsleuth.load(text)
 
 
-def test_the_stated_target_decides_which_samples_are_low():
-    diagnosis = cellsleuth.diagnose(CLEAN.replace("600 Mbps", "250 Mbps"), mode="rules")
-    assert (diagnosis.threshold_mbps, diagnosis.drops) == (250, ())
+def test_the_stated_target_holds_unless_no_sample_is_under_it():
+    held, met = (cellsleuth.load(CLEAN.replace("600 M", f"{mbps} M")) for mbps in (550, 250))
+    assert (held.threshold_mbps, held.notes) == (550, ())
+    assert met.threshold_mbps > met.source.mean_mbps
+    assert "No sample is under 250 Mbps" in met.notes[0]
 
 
 def test_a_given_target_serves_only_where_the_question_states_none():
