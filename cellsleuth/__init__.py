@@ -1,6 +1,6 @@
 """Root causes of throughput drops in 5G drive tests. This module is the whole Python API."""
 
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from functools import partial, wraps
 from os import PathLike
 from pathlib import Path
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
     from cellsleuth.audit.findings import Audit
+    from cellsleuth.campaign.campaign import Campaign
+    from cellsleuth.campaign.compare.comparison import Comparison
     from cellsleuth.diagnosis.profiles.profile import Profile
     from cellsleuth.diagnosis.result import Diagnosis, OnCheck
     from cellsleuth.drive.scenario import Scenario
@@ -26,7 +28,9 @@ __all__ = [
     "ModelError",
     "adiagnose",
     "audit_network",
+    "compare",
     "diagnose",
+    "diagnose_campaign",
     "langchain_tools",
     "load",
     "what_if",
@@ -82,6 +86,53 @@ def diagnose(
     scenario, chosen = _prepared(source, profile, intent)
     solve = solver(mode, str(model) if isinstance(model, PathLike) else model, base_url)
     return diagnose_scenario(scenario, solve, chosen, on_check)
+
+
+def diagnose_campaign(
+    sources: Iterable[Scenario | str | PathLike[str]], **options: Any
+) -> Campaign:
+    """The diagnoses of several drives, with their joint `kpis` and ranked `losses`.
+
+    Each verdict is weighed against the other passes of its place. `options` are `diagnose`'s.
+    """
+    from cellsleuth.campaign.campaign import Campaign
+
+    return Campaign([diagnose(source, **options) for source in _several(sources)])
+
+
+def compare(
+    before: Iterable[Scenario | str | PathLike[str]],
+    after: Iterable[Scenario | str | PathLike[str]],
+    *,
+    threshold_mbps: float | None = None,
+    **options: Any,
+) -> Comparison:
+    """Which trouble spots are fixed, still there or new, and the KPIs side by side.
+
+    Both sets take `threshold_mbps`, else the profile's target, else the median of those of the
+    drives before. `options` are `diagnose`'s.
+    """
+    from cellsleuth.campaign.compare import comparison
+    from cellsleuth.drive.target import with_target
+
+    chosen = options.get("profile"), options.get("intent")
+    old, new = ([_prepared(each, *chosen)[0] for each in _several(s)] for s in (before, after))
+    if not (old and new):
+        raise InputError("A comparison needs at least one drive before and one after.")
+    given = _prepared(old[0], *chosen)[1].target_mbps if threshold_mbps is None else threshold_mbps
+    target = (
+        comparison.one_target([each.threshold_mbps for each in old]) if given is None else given
+    )
+    return comparison.compare(
+        diagnose_campaign([with_target(each, target) for each in old], **options),
+        diagnose_campaign([with_target(each, target) for each in new], **options),
+        given is None and any(each.source.target_is_derived for each in old),
+    )
+
+
+def _several[T](sources: Iterable[T] | T) -> Iterable[T]:
+    """One path is not a list of its letters."""
+    return sources if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
 
 
 def _on_a_thread[**P, T](function: Callable[P, T]) -> Callable[P, Coroutine[Any, Any, T]]:

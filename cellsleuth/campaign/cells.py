@@ -98,6 +98,9 @@ def _stays(log: int, track: Track, serving: float, hits: Sequence[Hit]) -> Itera
     samples = track.log
     rows = np.flatnonzero((samples.serving == serving) & track.testing)
     kinds = np.column_stack([_filled(samples.pci_generation[rows]), _filled(samples.arfcn[rows])])
+    if "pci" not in samples.recorded:
+        # A cell ID says it all, and a logger may be late with the technology.
+        kinds[:] = nan
     codes = np.nan_to_num(kinds) @ (1, 10)
     for code in np.unique(codes):
         own, (generation, arfcn) = rows[codes == code], kinds[codes == code][0].tolist()

@@ -70,8 +70,10 @@ class Spot:
 
 
 def costliest(hits: Sequence[Hit]) -> Hit:
-    """The longest drop of the cause that cost most."""
+    """The longest drop of the cause that cost most. One that did not recur comes last."""
     seconds: dict[str, float] = defaultdict(float)
     for hit in hits:
         seconds[hit.verdict.cause] += hit.seconds
-    return max(hits, key=lambda hit: (seconds[hit.verdict.cause], hit.seconds))
+    return max(
+        hits, key=lambda hit: (seconds[hit.verdict.cause], not hit.verdict.is_one_off, hit.seconds)
+    )

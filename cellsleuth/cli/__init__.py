@@ -23,6 +23,7 @@ from cellsleuth.errors import Argument, CellsleuthError, InputError
 COMMANDS = {
     "diagnose": "find the root cause of each drop in a log or a question",
     "audit": "check a cell table and its configuration, alone or against logs",
+    "compare": "set drives before and after a change side by side",
     "chat": "ask questions about a log or a question",
     "serve": "serve the web page, HTTP, MCP and the OpenAI API",
     "mcp": "serve MCP on standard input and output",

@@ -25,10 +25,16 @@ if TYPE_CHECKING:
 def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument
     add("inputs", type=Path, nargs="+", metavar="INPUT", help="a drive log, or a question")
-    add_tables(command)
-    add_reading(command)
     change: dict[str, Any] = {"action": "append", "default": [], "metavar": "PCI:SETTING=VALUE"}
     add("--what-if", **change, help="rerun the checks with a change, as in 455:downtilt=4")
+    add_options(command)
+
+
+def add_options(command: ArgumentParser) -> None:
+    """Those that `compare` takes too."""
+    add = command.add_argument
+    add_tables(command)
+    add_reading(command)
     add("--explain", action="store_true", help="show every check of every drop in a log")
     report: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "F"}
     add("--report", **report, help="also write a .html, .csv, .xlsx, .geojson or .kml; repeatable")
@@ -45,14 +51,10 @@ def run(arguments: Namespace) -> None:
 
     profile = chosen_profile(arguments)
     if arguments.report:
-        _check_reports(arguments)
-    report = _batch(profile, arguments)
+        check_reports(arguments)
+    report = batch(profile, arguments)
     diagnoses, skipped = report.diagnoses, report.skipped
-    if not diagnoses and len({entry.message for entry in skipped}) == 1:
-        # The only input is at fault, or else an option or a table that all of them share.
-        raise InputError(skipped[0].message)
-    for entry in skipped:
-        print(printable(f"Skipped {entry.name}: {entry.message}"), file=sys.stderr)
+    report_skipped(report)
     if diagnoses and arguments.report:
         _write_reports(report, arguments)
     if arguments.json:
@@ -63,7 +65,16 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"Skipped {len(skipped)} of {len(arguments.inputs)} inputs.")
 
 
-def _check_reports(arguments: Namespace) -> None:
+def report_skipped(report: Report) -> None:
+    diagnoses, skipped = report.diagnoses, report.skipped
+    if not diagnoses and len({entry.message for entry in skipped}) == 1:
+        # The only input is at fault, or else an option or a table that all of them share.
+        raise InputError(skipped[0].message)
+    for entry in skipped:
+        print(printable(f"Skipped {entry.name}: {entry.message}"), file=sys.stderr)
+
+
+def check_reports(arguments: Namespace) -> None:
     from cellsleuth.report.output import check_destination
 
     tables = arguments.cells, arguments.config, arguments.signaling
@@ -79,7 +90,7 @@ def _write_reports(report: Report, arguments: Namespace) -> None:
         print(printable(write_report(path, report, arguments.overwrite)), file=sys.stderr)
 
 
-def _batch(profile: Profile, arguments: Namespace) -> Report:
+def batch(profile: Profile, arguments: Namespace) -> Report:
     from cellsleuth.campaign.campaign import Campaign
     from cellsleuth.campaign.record import Skipped
     from cellsleuth.report.drives import Report

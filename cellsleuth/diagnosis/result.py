@@ -53,6 +53,11 @@ class Verdict:
     notes: tuple[str, ...] = ()
     messages: tuple[BaseMessage, ...] = ()
 
+    @property
+    def is_one_off(self) -> bool:
+        """Whether, in a campaign, all of several other passes of the place were good."""
+        return bool(self.belief and self.belief.recurrence and self.belief.recurrence.is_one_off)
+
 
 @dataclass(frozen=True)
 class Diagnosis:

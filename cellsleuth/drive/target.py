@@ -1,6 +1,7 @@
 """The throughput target of a log for which the user gives none."""
 
 from dataclasses import replace
+from math import isfinite
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from cellsleuth.drive.pauses import BACKGROUND_MBPS, TRAFFIC_S
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.stretches import highest_held, samples_in
 from cellsleuth.drive.units import rate
+from cellsleuth.errors import InputError
 
 TARGET_SHARE = 0.5
 """The default target, as a share of the good level."""
@@ -20,6 +22,17 @@ _POOR_SHARE = 0.75
 _AMPLE_MBPS, _AMPLE_AT_EDGE_MBPS, _EDGE_RSRP_DBM = 20, 50, -115
 """A link that carries this much is not poor for its RSRP alone."""
 _LEAST_POOR_TARGET_MBPS = 10
+
+
+def check_target(target_mbps: float) -> None:
+    if not (isfinite(target_mbps) and target_mbps > 0):
+        raise InputError(f"The throughput target must be above 0 Mbps, not {target_mbps:g}.")
+
+
+def with_target(scenario: Scenario, target_mbps: float) -> Scenario:
+    check_target(target_mbps)
+    source = replace(scenario.source, target="given", target_is_derived=False)
+    return replace(scenario, threshold_mbps=target_mbps, source=source)
 
 
 def with_derived_target(scenario: Scenario) -> Scenario:

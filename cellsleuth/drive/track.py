@@ -28,6 +28,8 @@ class Track:
     """The samples on which a test loaded the link."""
     lost: Flags
     """The samples of all drops."""
+    filled: Flags
+    """The samples of an outage for which the log has no throughput, and that count as 0 Mbps."""
 
     @cached_property
     def trajectory(self) -> Trajectory:
@@ -41,6 +43,9 @@ def track_of(scenario: Scenario) -> Track:
     testing = ~np.isnan(log.throughput_mbps)
     if not scenario.question:
         testing &= ~excused(scenario).flags
+    filled = np.zeros_like(lost)
+    if rates := scenario.unmended:
+        filled = ~np.isin(log.time_s, rates.time_s[~np.isnan(rates.throughput_mbps)])
     columns = {name: getattr(log, name) for name in _KEPT}
     kept = make_log(**{name: values for name, values in columns.items() if any_known(values)})
-    return Track(kept, scenario.events, scenario.threshold_mbps, testing, lost)
+    return Track(kept, scenario.events, scenario.threshold_mbps, testing, lost, filled)

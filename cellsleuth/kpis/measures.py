@@ -15,10 +15,10 @@ class Measure(NamedTuple):
 
 
 TEST_THROUGHPUT = "test_throughput_mbps"
-"""Without the pauses, idle time and ramps, in which a low rate says nothing of the network."""
+"""Without pauses, idle time and ramps, which say nothing of the network. An outage counts as 0."""
 
 MEASURES = {
-    "throughput_mbps": Measure("Throughput", "Mbps"),
+    "throughput_mbps": Measure("Throughput as logged", "Mbps"),
     TEST_THROUGHPUT: Measure("Throughput in tests", "Mbps", (1, 10, 100)),
     "rsrp_dbm": Measure("RSRP", "dBm", (-110, -100, -90, -80)),
     "rsrq_db": Measure("RSRQ", "dB", (-15, -10)),

@@ -145,6 +145,8 @@ class Pool:
 def values_of(track: Track, name: str) -> Floats:
     if name == TEST_THROUGHPUT:
         return np.where(track.testing, track.log.throughput_mbps, nan)
+    if name == "throughput_mbps":
+        return np.where(track.filled, nan, track.log.throughput_mbps)
     values: Floats = getattr(track.log, name)
     return values
 

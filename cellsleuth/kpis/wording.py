@@ -1,7 +1,6 @@
 """KPIs as small tables of text, for a terminal, a page or a tool's answer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple
 
 from cellsleuth.kpis.measures import COUNTS, MEASURES, TEST_THROUGHPUT
 from cellsleuth.kpis.summary import Kpis, TargetResult
@@ -10,41 +9,49 @@ from cellsleuth.kpis.targets import with_unit
 type TextRows = Sequence[Sequence[str]]
 """The first row is the header."""
 
-STATISTICS = "Mean", "P5", "P50", "P95"
+_STATISTICS = "Mean", "P5", "P50", "P95"
 
 
 def heading(kpis: Kpis) -> str:
     return f"KPIs, weighed by {f'distance in bins of {kpis.bin_m:g} m' if kpis.bin_m else 'time'}"
 
 
-def statistics(kpis: Kpis) -> TextRows:
-    """The throughput in tests is left out if the tests never paused."""
-    repeated = TEST_THROUGHPUT if kpis.test_seconds == kpis.seconds else None
+def statistics(kpis: Kpis, after: Kpis | None = None) -> TextRows:
+    """With `after`, each figure has the later one beside it."""
+    sides = [kpis, after] if after else [kpis]
+    rates = "throughput_mbps", TEST_THROUGHPUT
+    is_repeated = all(len(set(map(side.measures.get, rates))) == 1 for side in sides)
+
+    def figures(name: str) -> list[str]:
+        found = [side.measures.get(name) for side in sides]
+        return [
+            figure(getattr(each, s.lower())) if each else "" for s in _STATISTICS for each in found
+        ]
+
     rows = [
-        [MEASURES[name].heading, *map(figure, astuple(each))]
-        for name, each in kpis.measures.items()
-        if name != repeated
+        [measure.heading, *figures(name)]
+        for name, measure in MEASURES.items()
+        if any(figures(name)) and not (is_repeated and name == rates[0])
     ]
-    return [["", *STATISTICS], *rows]
+    return [["", *(title for s in _STATISTICS for title in (s, "after")[: len(sides)])], *rows]
 
 
-def facts(kpis: Kpis) -> dict[str, str]:
-    """The shares and counts that the logs record, by their titles."""
+def facts(kpis: Kpis, row_each: bool = False) -> dict[str, str]:
+    """The shares and counts that the logs record, by their titles. Like shares go on one row."""
     at_target, counts = kpis.share_at_target, kpis.counts
-    levels = {
-        f"{MEASURES[name].title} at or over": _shares(
-            {f"{level:g} {MEASURES[name].unit}": share for level, share in shares.items()}
-        )
+    groups = {"Technology": kpis.technology_share, "Band": kpis.band_share} | {
+        f"{MEASURES[name].title} at least": {
+            f"{level:g} {MEASURES[name].unit}": share for level, share in shares.items()
+        }
         for name, shares in kpis.share_at_least.items()
     }
+    rows = {f"{title} {k}": percent(v) for title in groups for k, v in groups[title].items()}
     said = {
-        "Time": f"{kpis.seconds:.0f} s, of which {kpis.test_seconds:.0f} s in tests",
+        "Time": f"{kpis.seconds:.0f} s, {kpis.test_seconds:.0f} s in tests",
         "Distance": "" if kpis.distance_km is None else f"{kpis.distance_km:.2f} km",
         "Lost in drops": f"{round(kpis.seconds_lost, 1):.10g} s",
         "At the target": "" if at_target is None else percent(at_target),
-        "Technology": _shares(kpis.technology_share),
-        "Band": _shares(kpis.band_share),
-        **levels,
+        **(rows if row_each else {title: _shares(shares) for title, shares in groups.items()}),
         "Handovers": _attempts(kpis, "handover"),
         "5G leg changes": _attempts(kpis, "scg") if counts["scg_attempts"] else "",
         **{

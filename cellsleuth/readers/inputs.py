@@ -4,10 +4,10 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
-from math import isfinite
 from pathlib import Path
 
 from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.target import check_target
 from cellsleuth.errors import InputError
 from cellsleuth.files import read_text, reading
 from cellsleuth.readers.headers.columns import field_named
@@ -26,8 +26,8 @@ def read_scenario(
     date_order: DateOrder | None,
 ) -> Scenario:
     """`source` is a question's text or a file. `companions` are cells, config and signaling."""
-    if threshold_mbps is not None and not (isfinite(threshold_mbps) and threshold_mbps > 0):
-        raise InputError(f"The throughput target must be above 0 Mbps, not {threshold_mbps:g}.")
+    if threshold_mbps is not None:
+        check_target(threshold_mbps)
     scenario = _question(source, threshold_mbps, date_order)
     if scenario is None or companions:
         # Questions alone do not pay for importing the table readers.

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from cellsleuth.campaign.record import Skipped
 from cellsleuth.diagnosis.record import Record, or_null
 from cellsleuth.drive.earth import EARTH_RADIUS_M
 from cellsleuth.drive.log import as_logged
@@ -19,7 +20,7 @@ from cellsleuth.report.drives import Band, Drive, Report, about_log
 from cellsleuth.report.names import title
 from cellsleuth.report.sheets import drop_rows
 
-LAYERS = "drop", "route", "sector", "serving_line"
+LAYERS = "spot", "drop", "route", "sector", "serving_line"
 
 _SECTOR_M = 60
 _SECTOR_DEG = range(-30, 31, 15)
@@ -44,11 +45,18 @@ def features(drive: Drive) -> list[Feature]:
 
 def as_geojson(report: Report) -> str:
     logs = [(about_log(drive.diagnosis), features(drive)) for drive in report.drives]
+    return feature_collection(logs, report.skipped)
+
+
+def feature_collection(
+    logs: Sequence[tuple[Record, Sequence[Feature]]], skipped: Sequence[Skipped]
+) -> str:
+    """Each feature also gets the properties of its log."""
     listed = [_geojson(log, feature) for log, own in logs for feature in own]
     collection = {
         "type": "FeatureCollection",
         "features": listed,
-        "skipped": [asdict(entry) for entry in report.skipped],
+        "skipped": [asdict(entry) for entry in skipped],
         "checksum": BLANK_CHECKSUM,
     }
     return json.dumps(collection, allow_nan=False, default=methodcaller("isoformat"))

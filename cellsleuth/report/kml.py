@@ -1,6 +1,7 @@
 """Map features as KML, with a folder for each drive and layer."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -17,19 +18,25 @@ _GEOMETRY = {
 
 
 def as_kml(report: Report) -> str:
+    folders = [(report.titled(drive.name), features(drive)) for drive in report.drives]
+    return kml_document(report.titled("Throughput drops"), report.warnings, folders)
+
+
+def kml_document(
+    title: str, warnings: Sequence[str], folders: Sequence[tuple[str, Sequence[Feature]]]
+) -> str:
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document = SubElement(root, "Document")
-    _put(document, "name", report.titled("Throughput drops"))
-    if report.warnings:
-        _put(document, "description", "<br/>".join(map(escape, report.warnings)))
-    found = [features(drive) for drive in report.drives]
+    _put(document, "name", title)
+    if warnings:
+        _put(document, "description", "<br/>".join(map(escape, warnings)))
     for color, width_px in {
-        f.style.color: f.style.width_px for some in found for f in some
+        f.style.color: f.style.width_px for _, some in folders for f in some
     }.items():
         _style(document, color, width_px)
-    for drive, some in zip(report.drives, found, strict=True):
+    for name, some in folders:
         folder = SubElement(document, "Folder")
-        _put(folder, "name", report.titled(drive.name))
+        _put(folder, "name", name)
         for layer in LAYERS:
             if members := [feature for feature in some if feature.layer == layer]:
                 inner = SubElement(folder, "Folder")

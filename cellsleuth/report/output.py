@@ -35,7 +35,7 @@ def rendered(format: Format, report: Report) -> bytes:
 
 def check_destination(path: Path, inputs: Iterable[Path], overwrite: bool = False) -> None:
     """Finds what would stop the report, before any time is spent on the diagnosis."""
-    if _format(path) == "html":
+    if report_format(path) == "html":
         tile_server()
     check_writable(path)
     for source in inputs:
@@ -48,8 +48,8 @@ def check_destination(path: Path, inputs: Iterable[Path], overwrite: bool = Fals
 
 def write_report(path: Path, report: Report, overwrite: bool = False) -> str:
     """Returns a line that tells the user what was written."""
-    write_rendered(path, FORMATS[_format(path)](report), overwrite)
-    if _format(path) in ("geojson", "kml"):
+    write_rendered(path, FORMATS[report_format(path)](report), overwrite)
+    if report_format(path) in ("geojson", "kml"):
         unplaced = ", ".join(drive.name for drive in report.drives if not drive.placed.any())
         if unplaced:
             return f"Wrote {path}. No GPS in {unplaced}: those drops have no position."
@@ -64,7 +64,7 @@ def _is_report(data: bytes) -> bool:
     return is_unedited(data, first_release.is_report)
 
 
-def _format(path: Path) -> Format:
+def report_format(path: Path) -> Format:
     name = path.suffix.lower().removeprefix(".")
     if name not in FORMATS:
         ends = ", ".join(f".{known}" for known in FORMATS)

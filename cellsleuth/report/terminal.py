@@ -35,7 +35,7 @@ def as_text(diagnoses: Sequence[Diagnosis], explain: bool = False) -> str:
     campaign = campaign_of(diagnoses)
     parts = []
     for diagnosis in campaign:
-        notes = "\n".join(_wrapped(f"Note: {note}") for note in diagnosis.notes)
+        notes = "\n".join(wrapped(f"Note: {note}") for note in diagnosis.notes)
         if diagnosis.is_question:
             drops = [_explained(verdict) for verdict in diagnosis.drops]
             parts += [diagnosis.source.name * (len(diagnoses) > 1), notes]
@@ -59,13 +59,13 @@ def _heading(diagnosis: Diagnosis) -> str:
     return (
         f"{source.name}: {as_logged(start)} to {until}, mean {rate(source.mean_mbps)} Mbps\n"
         f"Target: {diagnosis.threshold_mbps:g} Mbps ({source.target})\n"
-        f"{_wrapped(f'Columns: {columns}')}{_unread(source.unread)}"
+        f"{wrapped(f'Columns: {columns}')}{_unread(source.unread)}"
     )
 
 
 def _unread(headers: Sequence[str]) -> str:
     more = f"; and {len(headers) - _UNREAD} more" if len(headers) > _UNREAD else ""
-    return "\n" + _wrapped(f"Not read: {'; '.join(headers[:_UNREAD])}{more}") if headers else ""
+    return "\n" + wrapped(f"Not read: {'; '.join(headers[:_UNREAD])}{more}") if headers else ""
 
 
 def _pauses(diagnosis: Diagnosis) -> str:
@@ -76,7 +76,7 @@ def _pauses(diagnosis: Diagnosis) -> str:
         more = f" and {len(pauses) - _TOP} more" if len(pauses) > _TOP else ""
         total = sum(pause.seconds for pause in pauses)
         name = kind.replace("_", " ")
-        lines.append(_wrapped(f"Not counted, {name}: {total:.0f} s, at {', '.join(listed)}{more}"))
+        lines.append(wrapped(f"Not counted, {name}: {total:.0f} s, at {', '.join(listed)}{more}"))
     return "\n".join(lines)
 
 
@@ -85,7 +85,7 @@ def _verdict(verdict: Verdict) -> str:
 
 
 def _explained(verdict: Verdict) -> str:
-    explanation = "\n".join(map(_wrapped, verdict.explanation.splitlines()))
+    explanation = "\n".join(map(wrapped, verdict.explanation.splitlines()))
     return f"Root cause: {_verdict(verdict)}\n\n{explanation}"
 
 
@@ -103,7 +103,7 @@ def _drop(number: int, verdict: Verdict, explain: bool) -> str:
     if verdict.fix:
         lines.append(f"Fix: {verdict.fix.action}")
     shown = verdict.explanation.splitlines() if explain else lines
-    return "\n".join([heading, *(_wrapped(line, "  ") for line in shown)])
+    return "\n".join([heading, *(wrapped(line, "  ") for line in shown)])
 
 
 def would_settle(verdict: Verdict) -> str:
@@ -137,7 +137,7 @@ def _failed(loss: Loss) -> str:
     return f", on {recurrence}" if recurrence.passes > 1 else ""
 
 
-def _wrapped(line: str, indent: str = "") -> str:
+def wrapped(line: str, indent: str = "") -> str:
     return fill(
         line, _WIDTH, initial_indent=indent, subsequent_indent=f"{indent}  ", break_on_hyphens=False
     )

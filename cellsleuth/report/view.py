@@ -35,11 +35,12 @@ def view_json(report: Report) -> str:
     by_cell: dict[str, list[Hit]] = defaultdict(list)
     for hit in campaign.hits:
         by_cell[cell_of.setdefault((hit.log, hit.verdict.drop), _NO_CELL)].append(hit)
+    passes = {loss.name: vars(loss) for loss in campaign.losses["cell"]}
     view = {
         "warnings": report.warnings,
         "by_cause": _by_cause(campaign.hits),
         "by_cell": [
-            {"name": loss.name, "seconds": loss.seconds, "causes": _by_cause(by_cell[loss.name])}
+            passes.get(loss.name, vars(loss)) | {"causes": _by_cause(by_cell[loss.name])}
             for loss in ranked(loss_of(name, hits) for name, hits in by_cell.items())
         ],
         "by_place": [

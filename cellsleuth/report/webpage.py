@@ -30,12 +30,17 @@ _OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 
 def as_html(report: Report) -> str:
     drives = report.drives
-    # With no "<" in it, nothing in the data can end its element.
-    data = view_json(report).replace("<", r"\u003c")
-    body = f'<main id="report"></main>\n<script type="application/json" id="view">{data}</script>'
     name = drives[0].name if len(drives) == 1 else f"{len(drives)} drives"
-    page = webpage(report.titled(f"{name}: throughput drops"), body, (ASSETS / "standalone.js",))
-    return f"{page}<!-- {BLANK_CHECKSUM} -->\n"
+    title = report.titled(f"{name}: throughput drops")
+    return report_page(title, view_json(report), (ASSETS / "standalone.js",))
+
+
+def report_page(title: str, view: str, assets: tuple[Path, ...]) -> str:
+    """A file that carries its own data, which is JSON for the scripts in `assets` to draw."""
+    # With no "<" in it, nothing in the data can end its element.
+    data = view.replace("<", r"\u003c")
+    body = f'<main id="report"></main>\n<script type="application/json" id="view">{data}</script>'
+    return f"{webpage(title, body, assets)}<!-- {BLANK_CHECKSUM} -->\n"
 
 
 def webpage(title: str, body: str, assets: tuple[Path, ...], connect: str = "'none'") -> str:

@@ -16,6 +16,10 @@ from cellsleuth.errors import InputError
 STATUSES = "new", "still_there", "not_driven", "fixed"
 """The most pressing first."""
 
+_DERIVED = (
+    "No target was given, so both sets take the median of those derived from the logs before."
+)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -40,11 +44,16 @@ def one_target(targets_before: Sequence[float]) -> float:
     return median_low(targets_before)
 
 
-def compare(before: Sequence[Diagnosis], after: Sequence[Diagnosis]) -> Comparison:
+def compare(
+    before: Sequence[Diagnosis], after: Sequence[Diagnosis], target_is_derived: bool = False
+) -> Comparison:
+    """All the logs must have been diagnosed at one target."""
     if not (before and after):
         raise InputError("A comparison needs at least one drive before and one after.")
     sets = campaign_of(before), campaign_of(after)
     both = [*sets[0], *sets[1]]
+    if any(diagnosis.is_question for diagnosis in both):
+        raise InputError("A question has too few samples to compare. Give drive logs.")
     (threshold_mbps,) = {diagnosis.threshold_mbps for diagnosis in both}
     tracks = [diagnosis.track for diagnosis in both]
     roads = roads_of(tracks)
@@ -60,7 +69,7 @@ def compare(before: Sequence[Diagnosis], after: Sequence[Diagnosis]) -> Comparis
         tuple(each for status in STATUSES for each in judged if each.status == status),
         tuple(each for each in judged if each.status is None),
         shared,
-        tuple(_notes(both, is_placed, shared, matched_s)),
+        (*[_DERIVED] * target_is_derived, *_notes(both, is_placed, shared, matched_s)),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import comb, isnan, nan
+from math import comb, nan
 from typing import Literal
 
 import numpy as np
@@ -15,12 +15,13 @@ from cellsleuth.drive.log import average, known
 type PlaceStatus = Literal["fixed", "still_there", "new", "not_driven"]
 
 TROUBLE_S = 3
-_GONE_SHARE = 0.25
+_GONE_SHARE, _DIP_SHARE = 0.25, 0.5
 """Of the loss on a pass: with no more than this left, a spot is fixed."""
 _CLEAR_RATIO = 1.25
 """A rate that only wavers about the target changes by less than this."""
 _CHANCE = 0.05
-_LEAST_SHIFT_DB, _USUAL_SHIFT_DB = 3, 6
+_LEAST_SHIFT_DB, _AMPLE_SHIFT_DB = 4, 8
+"""A repair that changes the whole road widens the scatter too, so it counts only up to this."""
 _SIGNAL = {"sinr_db": "SINR", "rsrp_dbm": "RSRP"}
 
 
@@ -55,10 +56,17 @@ class Showing:
         return round(self.seconds_lost * (self.passes if often else 1), 1) >= TROUBLE_S
 
     def is_clear_of(self, trouble: Showing) -> bool:
-        """By time and by length of road, since the two sets may have had different speeds."""
+        """By time and by length of road, since the two sets may have had different speeds.
+
+        A sound network loses a second or two at a handover, so such a dip may be left.
+        """
+        is_dip = (
+            not self.is_trouble and self.seconds_lost + TROUBLE_S <= trouble.seconds_lost + 0.01
+        )
+        left = _DIP_SHARE if is_dip else _GONE_SHARE
         return (
-            self.seconds_lost <= _GONE_SHARE * trouble.seconds_lost
-            and self.lost_share <= _GONE_SHARE * trouble.lost_share
+            self.seconds_lost <= left * trouble.seconds_lost
+            and self.lost_share <= left * trouble.lost_share
         )
 
 
@@ -97,8 +105,7 @@ def judge(spot: Spot, logs_before: int, scatter: Mapping[str, float]) -> Compare
         return as_("not_driven", _missed(spot, logs_before, other is after), None)
     evidence = _evidence(before, after, scatter if spot.is_place else None)
     if not other.is_clear_of(trouble):
-        reason = f"It failed on {before.recurrence} before, and on {after.recurrence} after."
-        return as_("still_there", f"{reason} {evidence}".strip(), not evidence)
+        return as_("still_there", evidence or "Any change is within the noise.", not evidence)
     if other.mean_mbps < _CLEAR_RATIO * _mbps_in_drops(trouble):
         return as_(None, "The rate here is close to the target, before and after.")
     doubt = "Two passes of an unchanged network can differ as much. Drive it again to be sure."
@@ -132,7 +139,7 @@ def _missed(spot: Spot, logs_before: int, is_after: bool) -> str:
         return f"The drives {when} only crossed it, or came the way that does not show this cause."
     if visits:
         return f"The drives {when} tested only a part of it."
-    return f"No drive {when} ran a test {'here' if spot.is_place else 'on this cell'}."
+    return f"No drive {when} has a test {'with GPS here' if spot.is_place else 'on this cell'}."
 
 
 def _evidence(before: Showing, after: Showing, scatter: Mapping[str, float] | None) -> str:
@@ -143,11 +150,9 @@ def _evidence(before: Showing, after: Showing, scatter: Mapping[str, float] | No
         return ""
     better = 1 if after.lost_share < before.lost_share else -1
     for name, title in _SIGNAL.items():
-        usual_db = 2 * scatter.get(name, nan)
+        usual_db = np.fmin(2 * scatter.get(name, nan), _AMPLE_SHIFT_DB)
         shift_db = getattr(after, name) - getattr(before, name)
-        if better * shift_db > (
-            _USUAL_SHIFT_DB if isnan(usual_db) else max(usual_db, _LEAST_SHIFT_DB)
-        ):
+        if better * shift_db > max(usual_db, _LEAST_SHIFT_DB):
             moved = "rose" if shift_db > 0 else "fell"
             return f"{title} here {moved} by {abs(shift_db):.1f} dB, more than passes differ."
     return ""

@@ -2,19 +2,23 @@
 
 const HOVER_PX = 14, LINES_UP_TO_S = 300, CLOSEST_ZOOM = 18;
 
+function baseMap(parent, label) {
+  const canvas = el("div", { class: "map", role: "group", "aria-label": label });
+  parent.append(canvas);
+  const map = L.map(canvas, {
+    preferCanvas: true, zoomSnap: 0.25, maxZoom: 19, scrollWheelZoom: false,
+    zoomAnimation: false, dragging: !L.Browser.mobile,
+  });
+  map.attributionControl.setPrefix(false);
+  L.control.scale({ imperial: false }).addTo(map);
+  // The wheel scrolls the page until the map has the focus.
+  return map.on("focus", () => map.scrollWheelZoom.enable()).on("blur", () => map.scrollWheelZoom.disable());
+}
+
 class RouteMap {
   constructor(parent, drive, { select, hover }) {
     Object.assign(this, { drive, select, range: drive.whole });
-    const canvas = el("div", { class: "map", role: "group", "aria-label": "Map of the route" });
-    parent.append(canvas);
-    const map = (this.map = L.map(canvas, {
-      preferCanvas: true, zoomSnap: 0.25, maxZoom: 19, scrollWheelZoom: false,
-      zoomAnimation: false, dragging: !L.Browser.mobile,
-    }));
-    map.attributionControl.setPrefix(false);
-    L.control.scale({ imperial: false }).addTo(map);
-    // The wheel scrolls the page until the map has the focus.
-    map.on("focus", () => map.scrollWheelZoom.enable()).on("blur", () => map.scrollWheelZoom.disable());
+    const map = (this.map = baseMap(parent, "Map of the route"));
     parent.append(el("div", { class: "legend" }, this.legend(), tileSwitch(map)));
     this.show(drive.whole);
     // The route lies over the sectors and lines, and lets the pointer through to them.
@@ -26,7 +30,7 @@ class RouteMap {
     map.on("moveend", () => this.drawDetails());
     map.on("mousemove", ({ latlng }) => hover(this.rowNear(latlng)));
     this.watcher = new ResizeObserver(() => map.invalidateSize());
-    this.watcher.observe(canvas);
+    this.watcher.observe(map.getContainer());
   }
 
   legend() {

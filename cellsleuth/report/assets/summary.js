@@ -68,7 +68,8 @@ function actions(view, drops, show) {
     const others = rest.length > 0 && el("details", {},
       el("summary", { class: "muted" }, `Also: ${rest.map((loss) => loss.name).join("; ")}`),
       rest.map((loss) => action(cell, loss)));
-    return tableRow([cell.name, duration(cell.seconds), [action(cell, main), others]]);
+    const failed = cell.passes > 1 && el("p", { class: "muted" }, `${cell.failed_passes} of ${cell.passes} passes failed`);
+    return tableRow([[cell.name, failed], duration(cell.seconds), [action(cell, main), others]]);
   });
   const whole = table("actions", ["Cell", "Lost", "Cause and action"], rows);
   return el("section", {},
