@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cellsleuth.campaign.campaign import Campaign
     from cellsleuth.campaign.compare.comparison import Comparison
     from cellsleuth.diagnosis.profiles.profile import Profile
-    from cellsleuth.diagnosis.result import Diagnosis, OnCheck
+    from cellsleuth.diagnosis.result import Diagnosis, OnCheck, Plan
     from cellsleuth.drive.scenario import Scenario
     from cellsleuth.graphs.modes import Mode
     from cellsleuth.readers.tables.times import DateOrder
@@ -33,6 +33,7 @@ __all__ = [
     "diagnose_campaign",
     "langchain_tools",
     "load",
+    "plan",
     "what_if",
 ]
 
@@ -188,8 +189,20 @@ def langchain_tools(
     return as_tools(Analysis(*_prepared(source, profile, intent)))
 
 
+def plan(diagnoses: Iterable[Diagnosis]) -> Plan:
+    """The changes for several drives of one network together. One drive's are in its `plan`."""
+    from cellsleuth.diagnosis.planning import planned
+    from cellsleuth.diagnosis.result import Plan
+
+    together = planned(list(diagnoses))
+    return together[0].plan if together else Plan()
+
+
 def what_if(scenario: Scenario, change: str) -> Scenario:
-    """The scenario with one cell's setting changed, as in "455:downtilt=4", to diagnose again."""
+    """The scenario with one cell's setting changed, as in "455:downtilt=4", to diagnose again.
+
+    That diagnosis has the prediction, in `what_if`. For several changes, call this for each.
+    """
     from cellsleuth.radio import changes
 
     return changes.what_if(scenario, changes.parse_change(change))

@@ -11,14 +11,16 @@ from cellsleuth.campaign.ranking import Loss, loss_of, ranked, ranked_by
 from cellsleuth.campaign.recurrence import Witnesses, weighed
 from cellsleuth.campaign.roads import roads_of
 from cellsleuth.campaign.spots import Hit, Spot
+from cellsleuth.diagnosis.planning import planned
 from cellsleuth.diagnosis.result import Diagnosis
 from cellsleuth.kpis.summary import Kpis, kpis_of
 
 
 class Campaign(Sequence[Diagnosis]):
-    """With several drives, each verdict is weighed against the other passes of its place."""
+    """Several drives share one plan, and each verdict is weighed against the other passes."""
 
     def __init__(self, diagnoses: Sequence[Diagnosis]) -> None:
+        diagnoses = planned(diagnoses) if len(diagnoses) > 1 else diagnoses
         self._diagnoses = tuple(diagnoses)
         self._witnesses = Witnesses([diagnosis.track for diagnosis in diagnoses])
         if len(diagnoses) > 1:

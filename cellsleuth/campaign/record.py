@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from cellsleuth.campaign.campaign import campaign_of
-from cellsleuth.diagnosis.record import Record, drop_record, log_record, reasoning_record
+from cellsleuth.diagnosis.record import (
+    Record,
+    drop_record,
+    log_record,
+    plan_record,
+    reasoning_record,
+    what_if_record,
+)
 from cellsleuth.diagnosis.result import Diagnosis
 
 SCHEMA = 1
@@ -34,6 +41,8 @@ def batch_record(diagnoses: Sequence[Diagnosis], skipped: Sequence[Skipped] = ()
             for index, diagnosis in enumerate(campaign)
             for verdict in diagnosis.drops
         ],
+        "plan": plan_record(campaign[0].plan) if campaign else None,
+        "what_if": what_if_record(campaign),
         "summary": {
             f"by_{by}": [asdict(loss) for loss in losses] for by, losses in campaign.losses.items()
         },

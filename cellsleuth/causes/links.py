@@ -7,12 +7,15 @@ import numpy as np
 from cellsleuth.causes.cause import Found, Link
 from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.evidence.contrast import signal_held
+from cellsleuth.causes.evidence.grants import starved, throttled
 from cellsleuth.causes.evidence.handovers import AT_HANDOVER, is_handover_dip
 from cellsleuth.causes.evidence.link import FELL, link_quality
 from cellsleuth.causes.evidence.signal import interference_outweighs_fade, is_weak
 
 
 def unchanged_link(found: Found) -> str | None:
+    if starved(found.scenario, found.drop):
+        return "this link would meet the target with the usual grants"
     link = link_quality(found.scenario, found.drop)
     if not link.held:
         return None
@@ -39,6 +42,11 @@ def handover_dip(found: Found) -> str | None:
     return AT_HANDOVER if is_handover_dip(found.scenario, found.drop) else None
 
 
+def slow_source(found: Found) -> str | None:
+    slow = throttled(found.scenario, found.drop)
+    return "grants are few between the interruptions too" if slow else None
+
+
 def link_share(found: Found) -> float:
     return link_quality(found.scenario, found.drop).share
 
@@ -56,4 +64,4 @@ def phones_share(found: Found) -> float:
 LOW_RSRP = Link("low RSRP", unchanged_signal)
 LOW_SINR = Link("low SINR")
 LOWER_MCS = Link("lower MCS and rank", unchanged_link, carries=link_share)
-INTERRUPTIONS = Link("interruptions", carries=phones_share)
+INTERRUPTIONS = Link("interruptions", slow_source, carries=phones_share)

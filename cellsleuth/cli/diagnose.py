@@ -26,7 +26,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument
     add("inputs", type=Path, nargs="+", metavar="INPUT", help="a drive log, or a question")
     change: dict[str, Any] = {"action": "append", "default": [], "metavar": "PCI:SETTING=VALUE"}
-    add("--what-if", **change, help="rerun the checks with a change, as in 455:downtilt=4")
+    add("--what-if", **change, help="predict a change, as in 455:downtilt=4; repeatable")
     add_options(command)
 
 

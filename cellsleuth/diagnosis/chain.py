@@ -18,9 +18,11 @@ from cellsleuth.diagnosis.posterior import Posterior, Walk
 from cellsleuth.diagnosis.profiles.learner import Selection
 from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.diagnosis.recurrence import Recurrence
+from cellsleuth.diagnosis.trial import barred_faults, is_stated, shown_cause, shown_fix, tried
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import typical
 from cellsleuth.drive.scenario import Scenario
+from cellsleuth.radio.plan.findings import TwinFinding, findings
 
 Status = Literal["holds", "ruled_out", "unknown"]
 
@@ -87,12 +89,18 @@ class Chain:
     limits: Limits
     choices: tuple[Choice, ...]
     posterior: Posterior
+    finding: TwinFinding | None = field(default=None, kw_only=True)
+    """None where the log has no twin that can judge the drop."""
 
     def check(self, cause: Cause, **arguments: object) -> Check:
         """`arguments` are the check's own, such as another cell's PCI."""
         context = self.scenario, self.drop, self.limits
         result = cause.lacks(self.scenario) or cause.check(*context, **arguments)
-        return Check(cause, self.traced(cause, result))
+        result = self.traced(cause, result)
+        own = arguments.get("pci") in (None, self.drop.pci)
+        if self.finding and own and not is_stated(cause, self.limits):
+            result = tried(cause, result, self.drop, self.finding)
+        return Check(cause, result)
 
     def traced(self, cause: Cause, result: Result) -> Result:
         """A limit counts as crossed only where the cause's path reaches the throughput.
@@ -101,7 +109,7 @@ class Chain:
         """
         if isinstance(result, Unknown) or not result.crossed:
             return result
-        if cause.learned_limit and self.limits.is_stated(cause.learned_limit):
+        if is_stated(cause, self.limits):
             return result
         if reason := contradiction(cause, Found(self.scenario, self.drop, self.limits, result)):
             finding = f"{result.finding}, but {reason}"
@@ -158,6 +166,8 @@ class Chain:
         if self.verdict(checks) is None:
             return None
         cause, found = self._deciding(checks)
+        if self.finding and cause is shown_cause(self.finding):
+            return shown_fix(self.finding, found.where)
         return cause.fix(found)
 
     def _deciding(self, checks: Sequence[Check]) -> tuple[Cause, Found]:
@@ -222,4 +232,7 @@ def _left(
 def build_chain(scenario: Scenario, drop: Drop, profile: Profile) -> Chain:
     choices = match_options(scenario.options)
     limits = stated_limits(choices, profile.limits)
-    return Chain(scenario, drop, profile.chain, limits, choices, profile.posterior)
+    finding = findings(scenario, barred_faults(profile)).get(int(drop.rows[0]))
+    if cause := shown_cause(finding):
+        profile = profile.led_by(cause)
+    return Chain(scenario, drop, profile.chain, limits, choices, profile.posterior, finding=finding)

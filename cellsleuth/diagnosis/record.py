@@ -4,14 +4,17 @@
 only the keys that they reword or leave out, so a key that is added here reaches them all.
 """
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from math import isnan, nan
 from typing import Any
 
 from cellsleuth.causes.evidence.account import FACTORS, Account
 from cellsleuth.diagnosis.chain import Belief, Check
-from cellsleuth.diagnosis.result import Diagnosis, Verdict
+from cellsleuth.diagnosis.result import Diagnosis, Plan, Verdict
 from cellsleuth.drive.log import as_logged, clock
+from cellsleuth.radio.prediction import Effect, Figures, Prediction
+from cellsleuth.radio.twin.fit import Fit
 
 type Record = dict[str, Any]
 
@@ -30,6 +33,8 @@ def log_record(diagnosis: Diagnosis) -> Record:
         "hypothetical": source.changes,
         "columns": dict(source.columns),
         "unread": source.unread,
+        "twin": diagnosis.fit and figures_record(diagnosis.fit),
+        "not_predicted": diagnosis.not_predicted or None,
         "pauses": [
             asdict(pause)
             | {"start": as_logged(pause.start).isoformat(), "end": as_logged(pause.end).isoformat()}
@@ -76,6 +81,58 @@ def loss_record(loss: Account) -> Record:
     return {name: or_null(round(value, 3) + 0.0) for name, value in mbps.items()}
 
 
+def plan_record(plan: Plan) -> Record:
+    return {
+        "changes": [asdict(change) for change in plan.changes],
+        "seconds_before": plan.seconds_before,
+        "seconds_after": plan.seconds_after,
+        "actions": [
+            {
+                "cause": action.cause,
+                "action": action.text,
+                "seconds_won": action.seconds_won,
+                "area_change": action.area_change,
+                "changes": [
+                    asdict(step.change) | {"old_value": step.old, "site": step.cell.site}
+                    for step in action.steps
+                ],
+            }
+            for action in plan.actions
+        ],
+    }
+
+
+def what_if_record(diagnoses: Sequence[Diagnosis]) -> Record | None:
+    """The seconds are those of the logs that it predicts, or of all if it predicts none."""
+    asked = [(index, d.what_if) for index, d in enumerate(diagnoses) if d.what_if]
+    if not asked:
+        return None
+    made = [(index, each) for index, each in asked if each.drive]
+    after_s = round(sum(each.seconds_after or 0 for _, each in made), 1)
+    return {
+        "changes": [asdict(change) for change in asked[0][1].changes],
+        "seconds_before": round(sum(each.seconds_before for _, each in made or asked), 1),
+        "seconds_after": after_s if made else None,
+        "logs": [{"log": index} | prediction_record(each) for index, each in asked],
+    }
+
+
+def prediction_record(prediction: Prediction) -> Record:
+    return {
+        "not_predicted": prediction.objection or None,
+        "drive": prediction.drive and effect_record(prediction.drive),
+        "drops": [effect_record(effect) for effect in prediction.drops],
+    }
+
+
+def effect_record(effect: Effect) -> Record:
+    return {"before": figures_record(effect.before), "after": figures_record(effect.after)}
+
+
+def figures_record(figures: Figures | Fit) -> Record:
+    return {name: v and or_null(round(v, 2)) for name, v in asdict(figures).items()}
+
+
 def check_record(check: Check) -> Record:
     return {
         "cause": check.cause.name,
@@ -88,7 +145,7 @@ def check_record(check: Check) -> Record:
 
 LOG_DETAILS = (
     *("name", "start", "end", "mean_mbps", "threshold_source", "columns", "unread", "pauses"),
-    "kpis",
+    *("kpis", "twin", "not_predicted"),
 )
 """The keys of a log that a table's row, a map's feature and a tool's answer leave out."""
 DROP_DETAILS = (

@@ -16,9 +16,15 @@ from cellsleuth.drive.scenario import Source
 from cellsleuth.drive.track import Track
 from cellsleuth.kpis.summary import Kpis, kpis_of
 from cellsleuth.kpis.targets import KpiSettings
+from cellsleuth.radio.changes import Change
+from cellsleuth.radio.plan.peers import PlanStep
+from cellsleuth.radio.prediction import Prediction
+from cellsleuth.radio.twin.fit import Fit
 
 if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage
+
+    from cellsleuth.radio.plan.search import Route
 
 DecidedBy = Literal["model", "reflection", "rules"]
 OnCheck = Callable[[Check], None]
@@ -60,6 +66,33 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Action:
+    """The changes that undo one fault, and that are made together."""
+
+    cause: str
+    text: str
+    steps: tuple[PlanStep, ...]
+    seconds_won: float | None = None
+    """None where the twin has no say."""
+    area_change: float | None = None
+    """In the share of the area around the mast that has the target."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The seconds are those under the target, in all the logs that have a twin."""
+
+    seconds_before: float = 0
+    seconds_after: float | None = None
+    """None if no log has one."""
+    actions: tuple[Action, ...] = ()
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        return tuple(step.change for action in self.actions for step in action.steps)
+
+
+@dataclass(frozen=True)
 class Diagnosis:
     threshold_mbps: float
     notes: tuple[str, ...]
@@ -70,6 +103,16 @@ class Diagnosis:
     assessment: Assessment
     track: Track = field(repr=False, compare=False)
     kpi_settings: KpiSettings
+    seconds_under_target: float = 0
+    """Those of the drops, and of lone samples that make no drop."""
+    fit: Fit | None = None
+    """How well the twin reproduces the log. None if no twin can be built."""
+    not_predicted: str = ""
+    """Why the log has no twin to rely on, as a clause."""
+    plan: Plan = Plan()
+    what_if: Prediction | None = None
+    route: Route | None = field(default=None, repr=False, compare=False)
+    """What a plan for several logs needs of this one."""
 
     @cached_property
     def kpis(self) -> Kpis:

@@ -4,14 +4,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from cellsleuth.diagnosis.chain import Chain, build_chain
+from cellsleuth.diagnosis.planning import planned
 from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.diagnosis.result import Diagnosis, OnCheck, Verdict
 from cellsleuth.diagnosis.rules import decide
+from cellsleuth.diagnosis.trial import barred_faults
 from cellsleuth.drive.assessment import assess
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.drive.pauses import find_pauses
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.track import track_of
+from cellsleuth.radio.changes import as_driven
+from cellsleuth.radio.plan.findings import route_of
+from cellsleuth.radio.prediction import predicted
+from cellsleuth.radio.twin.series import logged_series
+from cellsleuth.radio.twin.usable import fit_of, objection
 
 type Solver = Callable[[Chain, OnCheck], Verdict]
 
@@ -48,7 +55,8 @@ def diagnose_scenario(
     assessment = assess(scenario)
     if assessment == "good":
         notes.append(f"Throughput has no drop below {scenario.threshold_mbps:g} Mbps.")
-    return Diagnosis(
+    driven = as_driven(scenario)
+    diagnosis = Diagnosis(
         scenario.threshold_mbps,
         tuple(dict.fromkeys(notes)),
         verdicts,
@@ -58,4 +66,10 @@ def diagnose_scenario(
         assessment=assessment,
         track=track_of(scenario),
         kpi_settings=profile.kpis,
+        seconds_under_target=float(logged_series(driven).lost_s.sum()),
+        fit=fit_of(driven),
+        not_predicted=objection(driven),
+        what_if=predicted(scenario),
+        route=route_of(driven, barred_faults(profile)),
     )
+    return planned([diagnosis])[0]

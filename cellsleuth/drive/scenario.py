@@ -72,6 +72,8 @@ class Scenario:
     source: Source = Source()
     unmended: Rates | None = field(default=None, repr=False)
     """A log's throughput before glitches were left out and outages filled in."""
+    driven: Scenario | None = field(default=None, repr=False)
+    """Of a what-if, the scenario with the settings that the log was recorded under."""
 
     def cell(self, pci: float, row: int, arfcn: float | None = None) -> Cell | None:
         """The nearest cell with this PCI at a sample, on the serving frequency by default."""

@@ -6,12 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.network import Cell, Settings
-from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.network import Cell, Settings, differ
+from cellsleuth.drive.scenario import Scenario, remembered
 from cellsleuth.errors import InputError
 
-CELL_SETTINGS = "downtilt_deg", "height_m", "vertical_beamwidth_deg"
-CONFIGURED = "a3_offset_db", "a2_threshold_dbm", "pdcch_symbols"
+CELL_SETTINGS = (
+    "downtilt_deg",
+    "height_m",
+    "vertical_beamwidth_deg",
+    "azimuth_deg",
+    "power_dbm",
+    "horizontal_beamwidth_deg",
+)
+A3_SETTINGS = "a3_offset_db", "a3_hysteresis_db", "time_to_trigger_ms"
+CONFIGURED = (*A3_SETTINGS, "a2_threshold_dbm", "pdcch_symbols")
 _RANGES = {
     "downtilt_deg": (-90, 90),
     "height_m": (0, 1000),
@@ -21,8 +29,20 @@ _RANGES = {
     "pdcch_symbols": (1, 3),
     "pci": (0, 1007),
     "add_neighbor": (0, 1007),
+    "azimuth_deg": (0, 360),
+    "power_dbm": (-30, 70),
+    "horizontal_beamwidth_deg": (1, 360),
+    "a3_hysteresis_db": (0, 15),
+    "time_to_trigger_ms": (0, 5120),
 }
 SETTINGS = tuple(_RANGES)
+_SHORT_NAMES = {
+    "h": "height_m",
+    "hysteresis": "a3_hysteresis_db",
+    "ttt": "time_to_trigger_ms",
+    "a3": "a3_offset_db",
+    "a3_": "a3_offset_db",
+}
 
 
 @dataclass(frozen=True)
@@ -35,9 +55,40 @@ class Change:
         return f"{self.pci}:{self.setting}={self.value:g}"
 
 
+@dataclass(frozen=True)
+class Adjustment:
+    """A change, and the cell that it is meant for, since a network reuses its PCIs."""
+
+    change: Change
+    cell: Cell | None = None
+    """None stands for every cell with the PCI."""
+
+    def reaches(self, cell: Cell) -> bool:
+        return cell.pci == self.change.pci and (self.cell is None or same_cell(cell, self.cell))
+
+
+def as_driven(scenario: Scenario) -> Scenario:
+    """The network that the log was recorded in, which is what a twin is fitted to."""
+    driven = scenario.driven or scenario
+    return driven if driven.threshold_mbps == scenario.threshold_mbps else _retargeted(scenario)
+
+
+@remembered
+def _retargeted(scenario: Scenario) -> Scenario:
+    return replace(scenario.driven or scenario, threshold_mbps=scenario.threshold_mbps)
+
+
+def same_cell(a: Cell, b: Cell) -> bool:
+    """Whether two entries, perhaps read with different logs, describe one cell."""
+    pairs = (a.longitude, b.longitude), (a.latitude, b.latitude), (a.arfcn, b.arfcn)
+    return a.pci == b.pci and not any(differ(*pair) for pair in pairs)
+
+
 def parse_change(text: str) -> Change:
     """From PCI:SETTING=VALUE, where the start of a setting's name is enough."""
-    match = re.fullmatch(r"(\d{1,5}):(\w+)=(-?\d{1,5}(?:\.\d+)?)", text.replace(" ", "").lower())
+    match = re.fullmatch(
+        r"(\d{1,5}):(\w+)=(-?\d{1,5}(?:\.\d+)?(?:e-\d+)?)", text.replace(" ", "").lower()
+    )
     setting = setting_named(match[2]) if match else ""
     if not (match and setting):
         raise InputError(
@@ -48,9 +99,12 @@ def parse_change(text: str) -> Change:
 
 
 def setting_named(start: str) -> str:
-    """The only setting whose name starts so, or nothing."""
+    """The setting with this short name, or the only one whose name starts so, or nothing."""
+    if start in _SHORT_NAMES:
+        return _SHORT_NAMES[start]
     names = [name for name in SETTINGS if name.startswith(re.sub("^tilt", "downtilt", start))]
-    return names[0] if len(names) == 1 else ""
+    # These could as well be the start of "tilt".
+    return names[0] if len(names) == 1 and start not in ("t", "ti") else ""
 
 
 def what_if(scenario: Scenario, change: Change) -> Scenario:
@@ -80,6 +134,7 @@ def what_if(scenario: Scenario, change: Change) -> Scenario:
     note = f"What if {change}: the checks use this setting, with the measurements as recorded."
     return replace(
         scenario,
+        driven=scenario.driven or scenario,
         log=log,
         cells=tuple(changed_cell(cell, change) for cell in scenario.cells),
         settings=tuple(changed_settings(entry, change) for entry in scenario.settings),

@@ -140,7 +140,7 @@ def to_draw(drive: Drive) -> Scenario:
     scenario = drive.scenario
     shown, serving = set(map(cell_key, drive.cells)), set(known(scenario.log.pci).tolist())
     cells = tuple(c for c in scenario.cells if c.pci in serving or cell_key(c) in shown)
-    return replace(scenario, log=replace(scenario.log), cells=cells, settings=())
+    return replace(scenario, log=replace(scenario.log), cells=cells, settings=(), driven=None)
 
 
 def about_log(diagnosis: Diagnosis) -> Record:

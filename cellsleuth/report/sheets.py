@@ -8,11 +8,18 @@ from itertools import chain
 from zipfile import ZipFile
 
 from cellsleuth.campaign.ranking import Loss
-from cellsleuth.diagnosis.record import DROP_DETAILS, Record, drop_record, without
+from cellsleuth.diagnosis.record import (
+    DROP_DETAILS,
+    Record,
+    drop_record,
+    effect_record,
+    or_null,
+    without,
+)
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.drive.log import as_logged
 from cellsleuth.files import BLANK_CHECKSUM, as_excel_csv
-from cellsleuth.report.drives import Report, about_log, evidence
+from cellsleuth.report.drives import Report, about_log, evidence, log_name
 from cellsleuth.report.kpi_tables import kpi_rows
 from cellsleuth.report.names import flat
 
@@ -60,6 +67,38 @@ def _skipped_rows(report: Report) -> list[Record]:
     return [{"log": entry.name, "skipped": entry.message} for entry in report.skipped]
 
 
+def _plan_rows(report: Report) -> list[Record]:
+    """A row for each setting. Those with one `action` number are changed together."""
+    return [
+        {
+            "action": number,
+            "site": step.cell.site,
+            "pci": step.cell.pci,
+            "arfcn": or_null(step.cell.arfcn),
+            "latitude": or_null(step.cell.latitude),
+            "longitude": or_null(step.cell.longitude),
+            "setting": step.setting,
+            "old_value": step.old,
+            "new_value": step.new,
+            # On the first row only, so that the column adds up.
+            "seconds_won": action.seconds_won if step is action.steps[0] else None,
+            "cause": action.cause,
+            "instruction": action.text,
+        }
+        for number, action in enumerate(report.campaign[0].plan.actions, start=1)
+        for step in action.steps
+    ]
+
+
+def _what_if_rows(report: Report) -> list[Record]:
+    return [
+        {"log": log_name(diagnosis), "drop": number or "whole drive"} | flat(effect_record(effect))
+        for diagnosis in report.campaign
+        if diagnosis.what_if and diagnosis.what_if.drive
+        for number, effect in enumerate((diagnosis.what_if.drive, *diagnosis.what_if.drops))
+    ]
+
+
 def as_table(columns: Sequence[str], rows: Sequence[Record]) -> list[Sequence[object]]:
     header = list(dict.fromkeys(chain(columns, *rows)))
     return [header, *([row.get(column) for column in header] for row in rows)]
@@ -75,11 +114,13 @@ def _sheets(report: Report) -> dict[str, list[Sequence[object]]]:
         sheets[f"By {by}"] = as_table(header, rows)
     for name, rows in zip(("KPIs", "KPI targets"), kpi_rows(report.campaign), strict=True):
         sheets |= {name: as_table((), [row | mark for row in rows])} if rows else {}
+    for name, rows in ("Plan", _plan_rows(report)), ("What if", _what_if_rows(report)):
+        sheets |= {name: as_table((), [row | mark for row in rows])} if rows else {}
     return sheets | ({"Skipped": as_table((), _skipped_rows(report))} if report.skipped else {})
 
 
 def as_xlsx(report: Report) -> bytes:
-    """The drops on the first sheet, then the seconds lost by cell, place and cause, and KPIs."""
+    """The drops first, then the seconds lost by cell, place and cause, KPIs and the plan."""
     return workbook_of(_sheets(report))
 
 

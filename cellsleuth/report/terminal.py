@@ -9,6 +9,12 @@ from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.measurement import Unknown
 from cellsleuth.diagnosis.chain import Check
 from cellsleuth.diagnosis.explain import changed_factors, confidence, lost_mbps, sentence
+from cellsleuth.diagnosis.outlook import (
+    action_in_words,
+    plan_headline,
+    twin_in_words,
+    what_if_in_words,
+)
 from cellsleuth.diagnosis.recurrence import Recurrence
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.wording import ASSESSED, extent, labelled_cause
@@ -44,10 +50,13 @@ def as_text(diagnoses: Sequence[Diagnosis], explain: bool = False) -> str:
                 _drop(n, verdict, explain) for n, verdict in enumerate(diagnosis.drops, start=1)
             ]
             parts += [_heading(diagnosis), notes, _pauses(diagnosis)]
+            parts.append(wrapped(twin_in_words(diagnosis)))
         parts += [ASSESSED[diagnosis.assessment], *drops]
+        parts.append("\n".join(map(wrapped, what_if_in_words(diagnosis))))
     if len(diagnoses) > 1 or not diagnoses[0].is_question:
         parts.append(_summary(campaign))
     parts.append(kpi_text(campaign))
+    parts.append(_plan(campaign))
     return "\n\n".join(filter(None, parts))
 
 
@@ -135,6 +144,12 @@ def _summary(campaign: Campaign) -> str:
 def _failed(loss: Loss) -> str:
     recurrence = Recurrence(loss.passes or 0, loss.failed_passes or 0)
     return f", on {recurrence}" if recurrence.passes > 1 else ""
+
+
+def _plan(diagnoses: Sequence[Diagnosis]) -> str:
+    actions = enumerate(diagnoses[0].plan.actions, start=1)
+    lines = [wrapped(f"{number}. {action_in_words(action)}", "  ") for number, action in actions]
+    return "\n".join([wrapped(plan_headline(diagnoses)), *lines])
 
 
 def wrapped(line: str, indent: str = "") -> str:

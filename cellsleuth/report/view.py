@@ -9,6 +9,12 @@ from cellsleuth.campaign.spots import Hit
 from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.diagnosis.explain import confidence, lost_mbps, sentence
 from cellsleuth.diagnosis.graph import causal_path
+from cellsleuth.diagnosis.outlook import (
+    action_in_words,
+    plan_headline,
+    twin_in_words,
+    what_if_in_words,
+)
 from cellsleuth.diagnosis.record import Record, drop_record, log_record, or_null
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.wording import ASSESSED
@@ -38,6 +44,10 @@ def view_json(report: Report) -> str:
     passes = {loss.name: vars(loss) for loss in campaign.losses["cell"]}
     view = {
         "warnings": report.warnings,
+        "plan": {
+            "headline": plan_headline(campaign),
+            "actions": [action_in_words(action) for action in campaign[0].plan.actions],
+        },
         "by_cause": _by_cause(campaign.hits),
         "by_cell": [
             passes.get(loss.name, vars(loss)) | {"causes": _by_cause(by_cell[loss.name])}
@@ -73,7 +83,8 @@ def _drive(drive: Drive, budget: int, cells: Sequence[str]) -> Record:
         "thinned": log.time_s.size > budget,
         "step_s": log.step_s,
         "bands": [vars(band) for band in drive.bands],
-        "notes": diagnosis.notes,
+        "notes": (*diagnosis.notes, twin_in_words(diagnosis)),
+        "what_if": what_if_in_words(diagnosis),
         "pauses": [
             (pause.kind.replace("_", " "), *span_s(pause), pause.seconds)
             for pause in diagnosis.pauses

@@ -7,6 +7,7 @@ import numpy as np
 
 from cellsleuth.drive.log import Flags, Floats
 from cellsleuth.drive.network import Settings
+from cellsleuth.radio.antenna import Pattern
 from cellsleuth.radio.geometry import depression_deg
 from cellsleuth.simulate import radio
 
@@ -47,6 +48,7 @@ class Antenna:
     beamwidth_deg: float
     settings: Settings
     region: Region = TOWN
+    power_dbm: float = radio.POWER_DBM
 
     def configure(self, **changes: Any) -> None:
         self.settings = replace(self.settings, **changes)
@@ -54,13 +56,14 @@ class Antenna:
     def mean_rsrp_dbm(self, road_m: Floats) -> Floats:
         along_m = road_m - self.x_m
         ground_m = np.hypot(along_m, self.y_m)
-        gain = radio.antenna_gain_db(
+        gain = Pattern().gain_db(
             np.degrees(np.arctan2(-self.y_m, along_m)) - self.heading_deg,
             depression_deg(self.height_m, ground_m) - self.downtilt_deg,
             self.beamwidth_deg,
         )
         return (
             radio.PEAK_EIRP_DBM
+            + (self.power_dbm - radio.POWER_DBM)
             + gain
             - radio.path_loss_db(ground_m / self.region.spacing, self.height_m)
         )

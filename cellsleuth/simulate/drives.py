@@ -58,6 +58,7 @@ class Road:
             antenna.downtilt_deg,
             antenna.beamwidth_deg,
             antenna.settings.arfcn,
+            antenna.power_dbm,
         )
 
 

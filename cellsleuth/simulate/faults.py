@@ -136,6 +136,22 @@ def carrier_loss(block: Block, rng: Generator) -> None:
     block.secondary_width[block.stretch] = 0
 
 
+def wrong_azimuth(block: Block, rng: Generator) -> None:
+    """The whole head of the mast is turned, so that neither sector faces the block."""
+    serving, sector = block.antennas[SERVING], block.antennas[SECTOR]
+    turn_deg = np.sign(sector.heading_deg - serving.heading_deg) * rng.integers(95, 120)
+    for antenna in (serving, sector):
+        antenna.heading_deg += float(turn_deg)
+    block.blockage_db[:, RIVAL] += 30
+
+
+def low_power(block: Block, rng: Generator) -> None:
+    """The serving cell's amplifier was left turned down."""
+    less_db = int(rng.integers(14, 20))
+    block.antennas[SERVING].power_dbm -= less_db
+    block.blockage_db[:, [SECTOR, RIVAL]] += less_db
+
+
 def _take_turns(block: Block, swing_db: Floats) -> None:
     turns = np.where(np.arange(block.seconds) % 2, 1, -1)
     block.under_serving_db[block.stretch, SECTOR] = turns * swing_db

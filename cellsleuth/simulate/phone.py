@@ -27,8 +27,9 @@ def adjusted(antennas: Sequence[Antenna], changes: Sequence[Change]) -> list[Ant
     visited = list(map(copy, antennas))
     for change in changes:
         for antenna in visited:
-            if (antenna.settings.pci, change.setting) == (change.pci, "downtilt_deg"):
-                antenna.downtilt_deg = change.value
+            on_mast = change.setting in ("downtilt_deg", "power_dbm")
+            if on_mast and antenna.settings.pci == change.pci:
+                setattr(antenna, change.setting, change.value)
             antenna.settings = changed_settings(antenna.settings, change)
     return visited
 

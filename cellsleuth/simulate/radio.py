@@ -7,8 +7,7 @@ from cellsleuth.radio.geometry import PHONE_HEIGHT_M
 
 CARRIER_GHZ = 3.5
 BANDWIDTH_MHZ = 100
-HORIZONTAL_BEAMWIDTH_DEG = 65
-MAX_ATTENUATION_DB = 30
+POWER_DBM = 46
 # Power of one resource element, plus the beam's peak gain, less the loss into the car.
 PEAK_EIRP_DBM = 38
 # Thermal noise and the rest of the network, in one resource element.
@@ -23,13 +22,6 @@ _MBPS_PER_PRB_BIT = 12 * 28_000 * 0.74 * 0.86 / 1e6
 _SHANNON_SHARE = 0.75
 MAX_BITS = 7.4
 _DOPPLER_KNEE_KMH = 130
-
-
-def antenna_gain_db(off_azimuth_deg: Floats, off_tilt_deg: Floats, beamwidth_deg: float) -> Floats:
-    """Gain relative to boresight (table 7.3-1), with the cell's own vertical beamwidth."""
-    horizontal = 12 * (((off_azimuth_deg + 180) % 360 - 180) / HORIZONTAL_BEAMWIDTH_DEG) ** 2
-    vertical = 12 * (off_tilt_deg / beamwidth_deg) ** 2
-    return -np.minimum(horizontal + vertical, MAX_ATTENUATION_DB)
 
 
 def path_loss_db(ground_distance_m: Floats, height_m: float) -> Floats:

@@ -54,7 +54,7 @@ def as_question(scenario: Scenario, full: bool = False) -> str:
         "Choose one option, and end with its label in \\boxed{}.\n\n"
         f"{options}\n\n"
         f"Drive log\n\n{log_table(scenario, '|', full)}\n"
-        f"Cells\n\n{cell_table(scenario, '|')}\n{configuration}"
+        f"Cells\n\n{cell_table(scenario, '|', full)}\n{configuration}"
         f"A digital tilt of {DEFAULT_TILT_CODE} stands for 6 degrees.\n"
         "DEFAULT has a vertical beamwidth of 6 degrees.\n"
         "SCENARIO_7 has a vertical beamwidth of 12 degrees.\n"
@@ -158,7 +158,7 @@ def _carrier_columns(log: Log) -> dict[str, Floats]:
     return columns
 
 
-def cell_table(scenario: Scenario, separator: str) -> str:
+def cell_table(scenario: Scenario, separator: str, full: bool = True) -> str:
     default_deg = AntennaCodes().default_tilt_deg
     rows: list[Row] = []
     for cell in scenario.cells:
@@ -176,6 +176,7 @@ def cell_table(scenario: Scenario, separator: str) -> str:
                 "Digital Tilt": DEFAULT_TILT_CODE if digital_deg == default_deg else digital_deg,
                 "Beam Scenario": _BEAM_SCENARIOS[cell.vertical_beamwidth_deg],
             }
+            | ({"Tx Power (dBm)": cell.power_dbm} if full else {})
         )
     return _table(rows, separator)
 

@@ -1,6 +1,7 @@
 """Tools that run the chain: its verdicts, its single checks, its fixes and its what-ifs."""
 
 from dataclasses import asdict
+from functools import reduce
 from math import isnan, nan
 from typing import Annotated, Any, Literal
 
@@ -12,20 +13,25 @@ from cellsleuth.causes.cause import Cause
 from cellsleuth.causes.measurement import Pci
 from cellsleuth.diagnosis.chain import Check, build_chain
 from cellsleuth.diagnosis.explain import confidence, lost_mbps, sentence
+from cellsleuth.diagnosis.outlook import action_in_words, plan_headline
 from cellsleuth.diagnosis.record import (
     DROP_DETAILS,
     LOG_DETAILS,
     Record,
     check_record,
     drop_record,
+    effect_record,
     log_record,
+    plan_record,
     without,
 )
-from cellsleuth.diagnosis.result import Verdict
+from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.rules import decide
 from cellsleuth.diagnosis.wording import ASSESSED, extent, labelled_cause
 from cellsleuth.errors import InputError
 from cellsleuth.radio import changes
+from cellsleuth.radio.plan.wording import effect_in_words
+from cellsleuth.radio.prediction import predicted
 from cellsleuth.tools.analysis import Analysis, Answer, DropNumber, Subject
 from cellsleuth.tools.lookups import Time, rows_at
 
@@ -41,9 +47,22 @@ Setting = Literal[
     "pdcch_symbols",
     "pci",
     "add_neighbor",
+    "azimuth",
+    "power",
+    "horizontal_beamwidth",
+    "a3_hysteresis",
+    "time_to_trigger",
 ]
-NewValue = Annotated[float | None, Field(description="In degrees, metres, dB or dBm, or a PCI.")]
+NewValue = Annotated[
+    float | None, Field(description="In degrees, metres, dB, dBm or ms, or a PCI.")
+]
 Step = Annotated[float | None, Field(description="In place of value: added to today's setting.")]
+Further = Annotated[
+    str | None,
+    Field(
+        max_length=1000, description="Further changes made with it, as in 455:power=43,7:ttt=160"
+    ),
+]
 First = Annotated[int, Field(ge=1, description=f"The first of the {PAGE} drops to list.")]
 
 
@@ -66,8 +85,10 @@ def diagnose(analysis: Analysis, first: First = 1) -> Answer:
         "drops": [{"drop": number} | _summary(verdict) for number, verdict in listed],
         "seconds_lost": {loss.name: loss.seconds for loss in lost},
         "notes": diagnosis.notes[:PAGE],
+        "plan": plan_record(diagnosis.plan),
     }
     lines += _reasons(analysis.subject(1)) if count == 1 else []
+    lines += _plan(diagnosis)
     lines += [f"Note: {note}" for note in diagnosis.notes[:PAGE]]
     return Answer(text="\n".join(lines), data=data, drop=1 if count == 1 else None)
 
@@ -92,8 +113,10 @@ def suggest_fix(analysis: Analysis, drop: DropNumber = None) -> Answer:
         ranked = Campaign([analysis.findings]).losses
         losses = [loss for loss in ranked["cell"] or ranked["cause"] if loss.action][:MAX_FIXES]
         lines = [f"{loss.name}, {loss.seconds:g} s lost: {loss.action}" for loss in losses]
-        text = "\n".join(lines) or "No cause is determined, so there is no fix."
-        return Answer(text=text, data={"fixes": [asdict(loss) for loss in losses]})
+        text = "\n".join([*_plan(analysis.findings), *lines])
+        fixes, plan = [asdict(loss) for loss in losses], plan_record(analysis.findings.plan)
+        text = text or "No cause is determined, so there is no fix."
+        return Answer(text=text, data={"fixes": fixes, "plan": plan})
     subject = analysis.subject(drop)
     fix, cause = subject.verdict.fix, subject.verdict.cause
     if fix is None:
@@ -110,31 +133,51 @@ def what_if(
     by: Step = None,
     pci: Pci = None,
     drop: DropNumber = None,
+    also: Further = None,
 ) -> Answer:
-    """Runs a drop's checks again with one setting of a cell changed. The measurements stay as
-    they were recorded, and so does the scenario."""
+    """Predicts RSRP, SINR, serving cell, throughput and seconds lost with a cell's setting
+    changed, and runs a drop's checks again. The scenario stays as it is."""
     subject = analysis.subject(drop)
     pci, name = subject.pci(pci), changes.setting_named(setting)
     if value is None and by is not None:
         value = round(_now(subject, pci, name) + by, 6)
+        value = value % 360 if name == "azimuth_deg" else value
     elif value is None or by is not None:
         raise InputError(f"Give either the new value of {setting}, or how much it changes by.")
     change = changes.Change(pci, name, value)
-    scenario = changes.what_if(subject.chain.scenario, change)
-    chain = build_chain(
-        scenario, changes.changed_drop(subject.chain.drop, change), analysis.profile
-    )
+    further = [changes.parse_change(text) for text in also.split(",")] if also else []
+    scenario = reduce(changes.what_if, (change, *further), subject.chain.scenario)
+    changed_drop = reduce(changes.changed_drop, (change, *further), subject.chain.drop)
+    chain = build_chain(scenario, changed_drop, analysis.profile)
+    prediction = predicted(scenario)
+    assert prediction
     before, after = subject.verdict, decide(chain, {}, lambda _: None)
-    moved = [new for old, new in zip(before.checks, after.checks, strict=True) if _moved(old, new)]
-    lines = [f"With {setting.replace('_', ' ')} {change.value:g} on PCI {pci}:"]
+    old = {check.cause: check for check in before.checks}
+    moved = [new for new in after.checks if _moved(old[new.cause], new)]
+    others = "".join(f", and {each}" for each in further)
+    lines = [f"With {setting.replace('_', ' ')} {change.value:g} on PCI {pci}{others}:"]
     lines += [f"- {_status(check)}" for check in moved] or ["- No check changes."]
     outcome = "stays" if after.cause == before.cause else f"changes from {_title(before.cause)} to"
     lines.append(f"The verdict {outcome} {_title(after.cause)}. Measurements are as recorded.")
+    effect = prediction.drops[subject.number - 1] if prediction.drive else None
+    if effect and prediction.drive:
+        lines[1:1] = [
+            f"Predicted in the drop: {effect_in_words(effect)}.",
+            f"Predicted over the whole drive: {effect_in_words(prediction.drive)}.",
+        ]
+    elif not scenario.question:
+        lines.append(f"The effect is not predicted, as {prediction.objection}.")
     data = {
         "change": asdict(change),
         "cause_before": before.cause,
         "cause": after.cause,
         "changed_checks": [_checked(check) for check in moved],
+        "changes": [asdict(each) for each in prediction.changes],
+        "seconds_before": prediction.seconds_before,
+        "seconds_after": prediction.seconds_after,
+        "not_predicted": prediction.objection or None,
+        "in_drop": effect and effect_record(effect),
+        "in_drive": prediction.drive and effect_record(prediction.drive),
     }
     return subject.answer("\n".join(lines), data, pci)
 
@@ -158,6 +201,11 @@ def measure(cause: Cause, analysis: Analysis, drop: int | None = None, **argumen
     elif check.status == "holds":
         text += f" But {_title(verdict.cause)} ranks higher."
     return subject.answer(text, data, pci if isinstance(pci, int | float) else None)
+
+
+def _plan(diagnosis: Diagnosis) -> list[str]:
+    actions = [f"- {action_in_words(action)}" for action in diagnosis.plan.actions[:PAGE]]
+    return [plan_headline([diagnosis]), *actions] if actions else []
 
 
 def _now(subject: Subject, pci: int, setting: str) -> float:

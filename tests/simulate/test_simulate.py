@@ -13,11 +13,6 @@ from cellsleuth.simulate.write import CLASSIC, as_question
 from tests.support.questions import verdict
 
 
-def test_the_antenna_loses_3_db_at_each_beam_edge_and_at_most_30():
-    gains = radio.antenna_gain_db(np.array([0, 32.5, 360, 180]), np.array([0, 0, -3, 0]), 6)
-    assert gains == pytest.approx([0, -3, -3, -30])
-
-
 def test_path_loss_at_one_kilometre_is_that_of_the_standard():
     # 13.54 + 39.08 * 3 + 20 * log10(3.5)
     assert radio.path_loss_db(np.array([1000.0]), 25) == pytest.approx(141.66, abs=0.01)
@@ -86,7 +81,9 @@ def test_a_computed_fix_removes_most_of_the_drop_when_the_drive_is_repeated(faul
     before = after = 0
     for seed in range(10):
         scenario = simulate(seed, fault)
-        change = verdict(scenario).fix.change
+        # A question gets the whole tilt, and a log with no twin only a first step.
+        whole_tilt = fault in ("overshooting", "overlapping_coverage")
+        change = verdict(as_question(scenario) if whole_tilt else scenario).fix.change
         before += np.sum(scenario.log.throughput_mbps < 600)
         after += np.sum(simulate(seed, fault, [change]).log.throughput_mbps < 600)
     assert after <= 0.2 * before

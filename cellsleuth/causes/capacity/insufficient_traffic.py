@@ -12,11 +12,13 @@ from cellsleuth.causes.capacity.pdcch_congestion import MAX_CCE_FAILURE
 from cellsleuth.causes.cause import Cause, Fix, Found, Link, Picture
 from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.evidence.contrast import FADE_DB, carrying_leg, factor, levels
+from cellsleuth.causes.evidence.grants import FULL_GRANT_SHARE, starved
 from cellsleuth.causes.evidence.link import MOST, link_quality
-from cellsleuth.causes.evidence.signal import AMPLE_SINR_DB, is_weak
+from cellsleuth.causes.evidence.signal import is_weak
 from cellsleuth.causes.limits import Limit, Limits
 from cellsleuth.causes.links import handover_dip, phones_share
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
+from cellsleuth.drive.conditions import AMPLE_SINR_DB
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import average, typical
 from cellsleuth.drive.scenario import Scenario
@@ -37,6 +39,8 @@ def traffic_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
         return Unknown("the MCS, SINR or RSRP, during the drop and on good samples")
     if grants.good > 0 and not isnan(grants.during):
         quantity, limit = "grant_share", limits[MIN_GRANT_SHARE]
+        if not limits.is_stated(MIN_GRANT_SHARE) and starved(scenario, drop):
+            limit = max(limit, FULL_GRANT_SHARE)
         value = round(grants.during / grants.good, 2)
         finding = f"grants are at {value:.0%} of the good level (limit {limit:.0%})"
     else:
@@ -53,6 +57,8 @@ def traffic_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
 def worse_link(found: Found) -> str | None:
     scenario, drop = found.scenario, found.drop
     link = link_quality(scenario, drop)
+    if starved(scenario, drop):
+        return None
     if not isnan(link.kept):
         worse = link.is_the_limit or (not link.held and is_weak(scenario, drop, found.limits))
     else:

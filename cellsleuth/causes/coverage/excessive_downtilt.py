@@ -3,14 +3,13 @@
 from math import floor, isnan
 
 from cellsleuth.causes.cause import Cause, Fix, Found, Link, Picture
-from cellsleuth.causes.evidence.antenna import CELL_DATA, angles_deg, distances_m
+from cellsleuth.causes.evidence.antenna import CELL_DATA, angles_deg, distances_m, tilt_toward
 from cellsleuth.causes.limits import Limit, Limits
 from cellsleuth.causes.links import LOW_RSRP, LOW_SINR, LOWER_MCS
 from cellsleuth.causes.measurement import Measurement, Pci, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import average, typical
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.radio.changes import Change
 from cellsleuth.radio.geometry import depression_deg
 
 # The margin allows for error in the surveyed height and tilt.
@@ -56,11 +55,7 @@ def tilt_up(found: Found) -> Fix:
     far_deg, _ = angles_deg(found, cell)
     # The least change that puts the far end well inside the lobe, and not on its edge.
     tilt = floor(far_deg + cell.vertical_beamwidth_deg / 4)
-    return Fix(
-        f"Reduce the total downtilt of PCI {cell.pci} from {cell.downtilt_deg:g} to {tilt} "
-        f"degrees, which puts the stretch {found.where} inside its main lobe.",
-        Change(cell.pci, "downtilt_deg", tilt),
-    )
+    return tilt_toward(found, cell, tilt, f"puts the stretch {found.where} inside its main lobe")
 
 
 CAUSE = Cause(

@@ -1,6 +1,6 @@
 """Where the phone is, seen from an antenna."""
 
-from math import ceil, isnan
+from math import ceil, inf, isnan
 
 import numpy as np
 
@@ -18,6 +18,8 @@ CELL_DATA = "longitude", "latitude", "pci", "cells"
 
 # One vertical beamwidth off its boresight, an antenna is 12 dB down (TR 38.901, table 7.3-1).
 _BEAMWIDTHS_OFF = 1
+UNTESTED_TILT_DEG = 4
+"""The most that a tilt is moved on geometry alone, with no twin to show what else that does."""
 
 
 @remembered
@@ -58,9 +60,19 @@ def tilt_down(found: Found) -> Fix:
         return Fix(
             f"Lower the power of PCI {found.pci}, or turn it away from the road {found.where}."
         )
-    return Fix(
-        f"Increase the total downtilt of PCI {cell.pci} from {cell.downtilt_deg:g} to "
-        f"{ceil(wanted)} degrees, which takes its main lobe off the road {found.where}. "
-        "Check that a nearer cell covers the place.",
-        Change(cell.pci, "downtilt_deg", ceil(wanted)),
-    )
+    effect = f"takes its main lobe off the road {found.where}"
+    fix = tilt_toward(found, cell, ceil(wanted), effect)
+    return Fix(f"{fix.action} Check that a nearer cell covers the place.", fix.change)
+
+
+def tilt_toward(found: Found, cell: Cell, wanted_deg: float, effect: str) -> Fix:
+    """`effect` is what the wanted tilt does. A question sends no crew, and gets all of it."""
+    now_deg, most_deg = cell.downtilt_deg, inf if found.scenario.question else UNTESTED_TILT_DEG
+    new_deg = min(max(wanted_deg, now_deg - most_deg), now_deg + most_deg)
+    verb = "Increase" if new_deg > now_deg else "Reduce"
+    action = f"{verb} the total downtilt of PCI {cell.pci} from {now_deg:g} to {new_deg:g} degrees"
+    if new_deg != wanted_deg:
+        action += " and drive again. That is a first step toward the tilt"
+    else:
+        action += ","
+    return Fix(f"{action} which {effect}.", Change(cell.pci, "downtilt_deg", new_deg))

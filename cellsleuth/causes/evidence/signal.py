@@ -3,7 +3,6 @@
 from cellsleuth.causes.evidence.contrast import FADE_DB, carrying_leg, levels
 from cellsleuth.causes.evidence.efficiency import Leg
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
-from cellsleuth.drive.conditions import AMPLE_SINR_DB as AMPLE_SINR_DB
 from cellsleuth.drive.conditions import noise_floor_dbm
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.scenario import Scenario, remembered

@@ -63,6 +63,18 @@ class Profile:
     def posterior(self) -> Posterior:
         return Posterior([cause.name for cause in self.chain], self.cases, self.outcomes)
 
+    def led_by(self, cause: Cause) -> Profile:
+        """With a cause first, after only those that an intent put before it."""
+        if cause not in self._led:
+            wished = [c for c in self.order if (c.name, cause.name) in self.wishes]
+            order = tuple(dict.fromkeys((*wished, cause, *self.order)))
+            self._led[cause] = replace(self, order=order)
+        return self._led[cause]
+
+    @cached_property
+    def _led(self) -> dict[Cause, Profile]:
+        return {}
+
 
 @cache
 def prior_profile() -> Profile:

@@ -11,9 +11,26 @@ function summary(view, drops, show) {
     view.drives
       .filter((drive) => !["good", "drops"].includes(drive.assessment))
       .map((drive) => el("p", { class: "assessment" }, !single && `${drive.name}: `, drive.assessed)));
-  if (!drops.length || (single && first.is_question)) return head;
+  const outlook = [whatIf(view), plan(view.plan)];
+  if (!drops.length || (single && first.is_question)) return [head, outlook];
   const total = sum(view.drives, (drive) => drive.seconds);
-  return [head, el("div", { class: "summary" }, causes(view, total), actions(view, drops, show))];
+  return [head, el("div", { class: "summary" }, causes(view, total), actions(view, drops, show)), outlook];
+}
+
+function plan({ headline, actions }) {
+  return actions.length > 0 && el("section", { class: "plan" },
+    el("h2", {}, "Plan"), el("p", {}, headline),
+    el("ol", {}, actions.map((action) => el("li", {}, action))));
+}
+
+function whatIf({ drives }) {
+  const asked = drives.filter((drive) => drive.what_if.length);
+  return asked.length > 0 && el("section", { class: "what-if" },
+    el("h2", {}, "What if"),
+    asked.map(({ name, what_if: [whole, ...drops] }) => [
+      el("p", {}, drives.length > 1 && `${name}: `, whole),
+      drops.length > 0 && el("ul", {}, drops.map((line) => el("li", {}, line))),
+    ]));
 }
 
 function headline(view, drops) {

@@ -1,0 +1,1 @@
+"""What to change: a cell's peers propose, and the twin chooses."""
