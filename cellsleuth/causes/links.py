@@ -9,8 +9,20 @@ from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.evidence.contrast import signal_held
 from cellsleuth.causes.evidence.grants import starved, throttled
 from cellsleuth.causes.evidence.handovers import AT_HANDOVER, is_handover_dip
+from cellsleuth.causes.evidence.idle import is_idle, is_stalled
 from cellsleuth.causes.evidence.link import FELL, link_quality
 from cellsleuth.causes.evidence.signal import interference_outweighs_fade, is_weak
+
+
+def idle_application(found: Found) -> str | None:
+    idle = is_idle(found.scenario, found.drop)
+    return "the application sends in bursts, and pauses here as it does elsewhere" if idle else None
+
+
+def no_data(found: Found) -> str | None:
+    """A slower link gives less, and not nothing."""
+    stalled = is_stalled(found.scenario, found.drop)
+    return "next to nothing is sent on a usable channel" if stalled else idle_application(found)
 
 
 def unchanged_link(found: Found) -> str | None:
@@ -19,9 +31,10 @@ def unchanged_link(found: Found) -> str | None:
     link = link_quality(found.scenario, found.drop)
     if not link.held:
         return None
+    factors = f"{link.measure.upper()}, rank and BLER"
     if link.kept > FELL:
-        return "MCS, rank and BLER did not suffer"
-    return f"MCS, rank and BLER account for only {link.share:.0%} of the fall in throughput"
+        return f"{factors} did not suffer"
+    return f"{factors} account for only {link.share:.0%} of the fall in throughput"
 
 
 def unchanged_signal(found: Found) -> str | None:
@@ -63,5 +76,5 @@ def phones_share(found: Found) -> float:
 
 LOW_RSRP = Link("low RSRP", unchanged_signal)
 LOW_SINR = Link("low SINR")
-LOWER_MCS = Link("lower MCS and rank", unchanged_link, carries=link_share)
-INTERRUPTIONS = Link("interruptions", slow_source, carries=phones_share)
+LOWER_MCS = Link("lower MCS and rank", no_data, unchanged_link, carries=link_share)
+INTERRUPTIONS = Link("interruptions", idle_application, slow_source, carries=phones_share)

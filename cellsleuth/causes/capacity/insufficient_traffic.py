@@ -16,7 +16,7 @@ from cellsleuth.causes.evidence.grants import FULL_GRANT_SHARE, starved
 from cellsleuth.causes.evidence.link import MOST, link_quality
 from cellsleuth.causes.evidence.signal import is_weak
 from cellsleuth.causes.limits import Limit, Limits
-from cellsleuth.causes.links import handover_dip, phones_share
+from cellsleuth.causes.links import handover_dip, idle_application, no_data, phones_share
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.conditions import AMPLE_SINR_DB
 from cellsleuth.drive.drops import Drop
@@ -57,7 +57,7 @@ def traffic_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
 def worse_link(found: Found) -> str | None:
     scenario, drop = found.scenario, found.drop
     link = link_quality(scenario, drop)
-    if starved(scenario, drop):
+    if starved(scenario, drop) or no_data(found):
         return None
     if not isnan(link.kept):
         worse = link.is_the_limit or (not link.held and is_weak(scenario, drop, found.limits))
@@ -79,6 +79,10 @@ def congested_pdcch(found: Found) -> str | None:
     return "the PDCCH is congested" if failing > found.limits[MAX_CCE_FAILURE] else None
 
 
+def at_handover(found: Found) -> str | None:
+    return None if idle_application(found) else handover_dip(found)
+
+
 def other_link(found: Found) -> str | None:
     log, rows = found.scenario.log, found.drop.rows
     if typical(log.generation[rows]) < min(found.scenario.served_generation, 4):
@@ -89,6 +93,8 @@ def other_link(found: Found) -> str | None:
 
 def look_upstream(found: Found) -> Fix:
     source = "the test server, the application and the transport link"
+    if idle_application(found):
+        return Fix("The application sends in bursts. Repeat the test with a continuous download.")
     if found.measurement.quantity == "grant_share":
         return Fix(f"Check {source} of {found.serving}, which had little to send.")
     missing = "grants" if "prb" in found.scenario.recorded else "PRBs and grants"
@@ -111,7 +117,7 @@ CAUSE = Cause(
             worse_link,
             fewer_carriers,
             congested_pdcch,
-            handover_dip,
+            at_handover,
             other_link,
             carries=phones_share,
         ),

@@ -23,6 +23,8 @@ SATURATED_PRB = 20
 
 # Rank is often not logged, and falls with MCS, so a small recorded share already shows the link.
 _LEAST_SHARE = 0.2
+_TWO_CQI_STEPS = 0.7
+_MOST_MISSING = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,9 @@ class LinkQuality:
     @property
     def is_the_limit(self) -> bool:
         """Whether the link alone, at an adequate signal, is bad enough to explain the drop."""
-        return not self.held and (self.is_poor or self.share >= MOST)
+        # One step of CQI is a fifth of the rate, and phones report it back and forth.
+        collapsed = self.is_poor and not (self.measure == "cqi" and self.kept > _TWO_CQI_STEPS)
+        return not self.held and (collapsed or self.share >= MOST)
 
 
 @remembered
@@ -62,7 +66,9 @@ def link_quality(scenario: Scenario, drop: Drop) -> LinkQuality:
     mbps = leg.mbps if isinstance(leg, Carrier) else scenario.log.throughput_mbps
     for measure in ("mcs", "cqi"):
         during, usual = medians(leg, measure, mbps, drop.rows, good)
-        if not isnan(during):
+        # Some logs give a CQI only while the channel is good enough for two layers.
+        patchy = measure == "cqi" and average(np.isnan(leg.cqi[drop.rows])) > _MOST_MISSING
+        if not (isnan(during) or patchy):
             ratios = link_ratios(leg, mbps, drop.rows, good)
             kept = max(prod(ratios.values()), 1e-3) if "mcs" in ratios else nan
             fall = np.fmax(
@@ -77,10 +83,10 @@ def link_quality(scenario: Scenario, drop: Drop) -> LinkQuality:
 def _in_service_mbps(scenario: Scenario, drop: Drop) -> float:
     """An outage has no MCS, so it must not dilute what the MCS explains of the rest of a drop."""
     samples = scenario.log
-    heard = drop.rows[~np.isnan(samples.rsrp_dbm[drop.rows]) & ~_down(scenario)[drop.rows]]
+    heard = drop.rows[~np.isnan(samples.rsrp_dbm[drop.rows]) & ~is_down(scenario)[drop.rows]]
     return average(samples.throughput_mbps[heard]) if heard.size else drop.mean_mbps
 
 
 @remembered
-def _down(scenario: Scenario) -> Flags:
+def is_down(scenario: Scenario) -> Flags:
     return down(scenario.log)

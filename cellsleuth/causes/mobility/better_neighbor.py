@@ -3,6 +3,7 @@
 from math import inf
 
 from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
+from cellsleuth.causes.evidence.contrast import levels
 from cellsleuth.causes.evidence.handovers import AT_HANDOVER, HANDOVER_S
 from cellsleuth.causes.evidence.heard import heard_on_cell
 from cellsleuth.causes.evidence.neighbors import (
@@ -25,6 +26,7 @@ BETTER_NEIGHBOR_GAIN = Limit("better_neighbor_gain", 1.2)
 
 # Throughput that a neighbour gives later than this says little about the drop's place.
 _NEARBY_S = 10
+_DROWNED_SINR_DB = 3
 
 
 def neighbor_gain(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
@@ -77,6 +79,15 @@ def brief_stay(found: Found) -> str | None:
     return AT_HANDOVER if brief and not found.scenario.question else None
 
 
+def only_interferes(found: Found) -> str | None:
+    """Where cells drown each other, the phone would do worse still on a weaker one."""
+    scenario, gap_db = found.scenario, found.measurement.details["gap_db"]
+    drowned = levels(scenario, found.drop, "sinr_db")[0] < _DROWNED_SINR_DB
+    if scenario.question or not (drowned and gap_db > 0):
+        return None
+    return f"it is {gap_db:g} dB weaker here, where SINR is already low"
+
+
 CAUSE = Cause(
     code="C3",
     name="better_neighbor",
@@ -85,7 +96,7 @@ CAUSE = Cause(
     check=neighbor_gain,
     needs=NEIGHBOR_DATA,
     limits=(BETTER_NEIGHBOR_GAP_DB, BETTER_NEIGHBOR_GAIN, LASTING_SHARE),
-    path=(Link("phone on the weaker link", brief_stay), LOWER_MCS),
+    path=(Link("phone on the weaker link", brief_stay, only_interferes), LOWER_MCS),
     fix=advice(
         "Let PCI {pci} take over from {serving} sooner {where}, by its cell individual offset."
     ),

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cellsleuth.causes.cause import Cause, Picture, advice
+from cellsleuth.causes.cause import Cause, Link, Picture, advice
 from cellsleuth.causes.evidence.handovers import share_of_drop, silent, stalled_since
 from cellsleuth.causes.limits import Limits
-from cellsleuth.causes.links import INTERRUPTIONS
+from cellsleuth.causes.links import phones_share
 from cellsleuth.causes.measurement import Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import average, clock, near
@@ -46,7 +46,7 @@ CAUSE = Cause(
     # A coverage hole or a setting that broke the link is the root cause, so they come first.
     rank=165,
     check=connection_events,
-    path=(INTERRUPTIONS,),
+    path=(Link("interruptions", carries=phones_share),),
     fix=advice(
         "Inspect the coverage and neighbour relations of {serving} and of any LTE anchor {where}."
     ),

@@ -1,7 +1,9 @@
 """C19, a handover interruption: data waits while the phone or its LTE anchor changes cell."""
 
+import numpy as np
+
 from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
-from cellsleuth.causes.evidence.handovers import HANDOVER_S, share_of_drop, stalled_since
+from cellsleuth.causes.evidence.handovers import HANDOVER_S, share_of_drop, silent, stalled_since
 from cellsleuth.causes.limits import Limits
 from cellsleuth.causes.links import INTERRUPTIONS
 from cellsleuth.causes.measurement import Result
@@ -12,6 +14,10 @@ from cellsleuth.drive.scenario import Scenario
 # The phone is at the edge of its cell before a handover, and TCP has to ramp up after it.
 _BEFORE_S, _AFTER_S = 2, 4
 _COVERED_SHARE = 0.7
+_LAG_S = 1
+# Of the target. A sample just under it is scatter, and does not mark the onset.
+_CLEARLY_LOW = 0.8
+_LONGEST_S = 12
 
 
 def handover_timeline(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
@@ -34,12 +40,27 @@ def handover_timeline(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     return share_of_drop("handover_share", covered, _COVERED_SHARE, finding)
 
 
-def began_earlier(found: Found) -> str | None:
-    """A handover out of a drop is its cure, and not its cause."""
-    log, handovers_s = found.scenario.log, found.scenario.mobility_s
-    start_s = log.time_s[found.drop.rows[:1]]
-    at_start = near(start_s, handovers_s, max(_BEFORE_S, log.step_s), max(_AFTER_S, log.step_s))
-    return None if at_start.all() else "the drop began before it"
+def other_onset(found: Found) -> str | None:
+    """A handover out of a drop is its cure, and one after which data flowed well is over."""
+    scenario, rows, log = found.scenario, found.drop.rows, found.scenario.log
+    clearly_low = log.throughput_mbps[rows] < _CLEARLY_LOW * scenario.threshold_mbps
+    start_s = log.time_s[rows[clearly_low.argmax()]]
+    earliest_s = start_s - max(_AFTER_S, log.step_s)
+    recent = log.between(earliest_s, start_s)
+    good = recent[log.throughput_mbps[recent] >= scenario.threshold_mbps]
+    if good.size:
+        # The rate is a mean over its sample, and is logged a little after the signalling.
+        earliest_s = max(earliest_s, log.time_s[good[-1]] - max(_LAG_S, log.step_s))
+    at_start = near(
+        np.array([start_s]), scenario.mobility_s, max(_BEFORE_S, log.step_s), start_s - earliest_s
+    )
+    return None if at_start.all() else "the drop did not begin with it"
+
+
+def too_long(found: Found) -> str | None:
+    flowing_s = found.scenario.log.duration_s[found.drop.rows][~silent(found.scenario, found.drop)]
+    lasting = flowing_s.sum() > _LONGEST_S
+    return f"the rate stays low for {found.drop.seconds:.0f} s" if lasting else None
 
 
 CAUSE = Cause(
@@ -49,8 +70,8 @@ CAUSE = Cause(
     rank=170,
     check=handover_timeline,
     needs=("serving",),
-    path=(Link("change of cell", began_earlier), INTERRUPTIONS),
-    fix=advice("Check random access and data forwarding for the handover {where}, on {serving}."),
+    path=(Link("change of cell", other_onset, too_long), INTERRUPTIONS),
+    fix=advice("Check random access and data forwarding for the handover {where}."),
     option="A handover interruption.",
     phrases=r"hand.?over.interruption|anchor (hand.?over|change)",
     picture=Picture("changes", "serving"),

@@ -7,7 +7,7 @@ import numpy as np
 from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
 from cellsleuth.causes.evidence.account import carrier_rates
 from cellsleuth.causes.limits import Limits
-from cellsleuth.causes.links import carrier_share
+from cellsleuth.causes.links import carrier_share, no_data
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import Floats, typical
@@ -69,7 +69,7 @@ CAUSE = Cause(
     rank=60,
     check=technology_check,
     needs=("generation",),
-    path=(Link("less bandwidth", not_missed, carries=carrier_share),),
+    path=(Link("less bandwidth", not_missed, no_data, carries=carrier_share),),
     fix=advice(
         "Find why the phone left the newer technology {where}: its coverage, a voice call, or"
         " the rules for returning to it from {serving}."

@@ -10,7 +10,7 @@ from cellsleuth.causes.evidence.link import FELL, MOST, POOR_INDEX, LinkQuality,
 from cellsleuth.causes.evidence.neighbors import MOD30_GAP_DB
 from cellsleuth.causes.evidence.signal import is_weak, noise_rise_db
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
-from cellsleuth.causes.links import link_share, unchanged_link
+from cellsleuth.causes.links import link_share, no_data, unchanged_link
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.conditions import AMPLE_SINR_DB, NOISE_DOUBLED_DB
 from cellsleuth.drive.drops import Drop
@@ -21,6 +21,8 @@ LOW_SINR_DB = Limit("low_sinr_db", 0, (20, -10), Phrasing({"db": 1}, "sinr"))
 
 # A fully loaded cell that is alone gives -10.8 dB. Under this, others add more than half as much.
 _CROWDED_RSRQ_DB = -13
+# Link adaptation aims at 10%.
+_FAILING_BLER_PERCENT = 30
 
 
 def sinr_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
@@ -32,12 +34,20 @@ def sinr_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     if isnan(rsrp) or (isnan(sinr) and isnan(link.during)):
         return Unknown("the serving RSRP, with SINR, MCS or CQI, during the drop")
     measured = None if isnan(sinr) else _low_sinr(sinr, good, rsrp, limits)
-    if isnan(link.during) or (measured and measured.crossed):
-        assert measured
-        return measured
-    by_index = _low_index(link, rsrp)
-    # Reference signals can be clean while the data channel is not, which only the MCS shows.
-    return by_index if by_index.crossed or not measured else measured
+    # Reference signals can be clean while the data channel is not, which only MCS and BLER show.
+    by_index = None if isnan(link.during) else _low_index(link, rsrp)
+    signs = [sign for sign in (measured, _high_bler(scenario, drop, rsrp), by_index) if sign]
+    return next((sign for sign in signs if sign.crossed), signs[0])
+
+
+def _high_bler(scenario: Scenario, drop: Drop, rsrp: float) -> Measurement | None:
+    during, good = levels(scenario, drop, "bler_percent")
+    limit = max(_FAILING_BLER_PERCENT, 2 * good)
+    if not during > limit:
+        return None
+    finding = f"BLER is {during:g}% at {rsrp:g} dBm (limit {limit:g})"
+    shortfall, details = (limit - during) / 10, {"rsrp_dbm": rsrp}
+    return Measurement("bler_percent", during, limit, True, finding, shortfall, details)
 
 
 def _low_sinr(value: float, good: float, rsrp: float, limits: Limits) -> Measurement:
@@ -112,7 +122,7 @@ CAUSE = Cause(
     limits=(LOW_SINR_DB,),
     path=(
         Link("low SINR", only_noise),
-        Link("lower MCS and rank", unchanged_link, small_loss, carries=link_share),
+        Link("lower MCS and rank", no_data, unchanged_link, small_loss, carries=link_share),
     ),
     fix=find_interferer,
     option="External interference.",
