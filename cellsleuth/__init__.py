@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cellsleuth.campaign.compare.comparison import Comparison
     from cellsleuth.diagnosis.profiles.profile import Profile
     from cellsleuth.diagnosis.result import Diagnosis, OnCheck, Plan
-    from cellsleuth.drive.scenario import Scenario
+    from cellsleuth.drive.scenario import Direction, Scenario
     from cellsleuth.graphs.modes import Mode
     from cellsleuth.readers.tables.times import DateOrder
 
@@ -47,11 +47,13 @@ def load(
     threshold_mbps: float | None = None,
     columns: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
+    direction: Direction | None = None,
 ) -> Scenario:
     """Reads a drive log or a question from a file, or a question from its text of several lines.
 
     The target is the question's, else `threshold_mbps`, else derived from the log. `columns`
-    names headers that are not recognised, as in {"throughput": "App rate DL [kbps]"}.
+    names headers that are not recognised, as in {"throughput": "App rate DL [kbps]"}. `direction`
+    is "downlink" or "uplink", by default the one that carries more.
     """
     from cellsleuth.readers.inputs import read_scenario
 
@@ -62,6 +64,7 @@ def load(
         {role: Path(path) for role, path in files.items() if path is not None},
         columns or {},
         date_order,
+        direction,
     )
 
 

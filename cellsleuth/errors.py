@@ -17,7 +17,7 @@ class CellsleuthError(Exception):
 class Argument:
     """What a user can give, beside their files, to put a failure right."""
 
-    name: Literal["columns", "threshold_mbps", "date_order"]
+    name: Literal["columns", "threshold_mbps", "date_order", "direction"]
     """As `cellsleuth.load` and the server call it."""
     value: str | dict[str, str] = ""
     """For columns, the header of each field."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from cellsleuth.audit.drives.antennas import contradiction
 from cellsleuth.audit.drives.gaps import missing_cells, unlisted_neighbors
-from cellsleuth.audit.drives.heard import Heard, heard_in
+from cellsleuth.audit.drives.heard import Sightings, heard_in
 from cellsleuth.audit.drives.survey import surveys
 from cellsleuth.audit.findings import TITLES, Audit, Finding, counted
 from cellsleuth.audit.inventory import MOST_SECTORS, Inventory
@@ -49,7 +49,9 @@ def audit_tables(tables: Tables, logs: Sequence[Log] = ()) -> Audit:
     return Audit(tuple(findings), len(tables.cells), len(logs), cells_heard, tuple(notes))
 
 
-def _contradictions(inventory: Inventory, heard: Heard, earlier: list[Finding]) -> list[Finding]:
+def _contradictions(
+    inventory: Inventory, heard: Sightings, earlier: list[Finding]
+) -> list[Finding]:
     """A site that is in the wrong place is so on every layer, and is reported once."""
     misplaced = {id(c) for f in earlier if f.kind == "wrong_position" for c in f.cells}
     found = []

@@ -11,7 +11,7 @@ from cellsleuth.causes.evidence.grants import starved, throttled
 from cellsleuth.causes.evidence.handovers import AT_HANDOVER, is_handover_dip
 from cellsleuth.causes.evidence.idle import is_idle, is_stalled
 from cellsleuth.causes.evidence.link import FELL, link_quality
-from cellsleuth.causes.evidence.signal import interference_outweighs_fade, is_weak
+from cellsleuth.causes.evidence.signal import interference_outweighs_fade, is_power_limited, is_weak
 
 
 def idle_application(found: Found) -> str | None:
@@ -29,7 +29,7 @@ def unchanged_link(found: Found) -> str | None:
     if starved(found.scenario, found.drop):
         return "this link would meet the target with the usual grants"
     link = link_quality(found.scenario, found.drop)
-    if not link.held:
+    if not link.held or is_power_limited(found.scenario, found.drop, found.limits):
         return None
     factors = f"{link.measure.upper()}, rank and BLER"
     if link.kept > FELL:

@@ -34,7 +34,12 @@ COMMANDS = {
     "train": "train a LoRA adapter on traces",
     "export": "write an adapter for peft, vLLM and llama.cpp",
 }
-_OPTIONS = {"columns": "--column", "threshold_mbps": "--threshold", "date_order": "--date-order"}
+_OPTIONS = {
+    "columns": "--column",
+    "threshold_mbps": "--threshold",
+    "date_order": "--date-order",
+    "direction": "--direction",
+}
 
 
 def parser() -> ArgumentParser:

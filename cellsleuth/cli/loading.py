@@ -21,6 +21,8 @@ def add_tables(command: ArgumentParser) -> None:
 def add_reading(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--threshold", type=float, metavar="MBPS", help="the target (default: half the good level)")
+    directions = "downlink", "uplink"
+    add("--direction", choices=directions, help="of the test (default: the one that carries more)")
     add_headers(command)
 
 
@@ -67,4 +69,5 @@ def load(
         threshold_mbps=profile.target_mbps if arguments.threshold is None else arguments.threshold,
         columns=named_columns(arguments),
         date_order=arguments.date_order,
+        direction=arguments.direction,
     )

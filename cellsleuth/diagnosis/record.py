@@ -26,6 +26,7 @@ def log_record(diagnosis: Diagnosis) -> Record:
         "start": _time(source.start_s),
         "end": _time(source.end_s),
         "mean_mbps": or_null(round(source.mean_mbps, 4)),
+        "direction": source.direction,
         "assessment": diagnosis.assessment,
         "kpis": diagnosis.kpis.as_record(),
         "threshold_mbps": diagnosis.threshold_mbps,

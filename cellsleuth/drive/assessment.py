@@ -23,5 +23,5 @@ def assess(scenario: Scenario) -> Assessment:
         return "drops" if has_good_stretch else "poor_throughout"
     level_mbps = scenario.threshold_mbps / TARGET_SHARE
     # A target that the user gives says what load they mean.
-    light = scenario.source.target_is_derived and level_mbps < _LOADED_MBPS
+    light = scenario.source.target_is_derived and level_mbps < _LOADED_MBPS * scenario.rate_scale
     return "good" if good_s and traffic(scenario).any() and not light else "link_not_loaded"

@@ -35,6 +35,8 @@ class Carrier:
     sinr_db: Floats
     pci: Floats
     arfcn: Floats
+    tx_power_dbm: Floats
+    headroom_db: Floats
 
     def take(self, rows: Rows | Flags | slice) -> Carrier:
         return replace(self, **{name: getattr(self, name)[rows] for name in CARRIER_FIELDS})
@@ -66,7 +68,7 @@ class Log:
     cce_failure: Floats
     """The share of control-channel allocations that failed."""
     paused: Floats
-    """1 where the log itself says that no download ran."""
+    """1 where the log itself says that no test ran, or one in the other direction."""
     neighbor_pci: Floats
     neighbor_rsrp_dbm: Floats
     neighbor_arfcn: Floats
@@ -75,6 +77,9 @@ class Log:
     bandwidth_mhz: Floats
     pci_generation: Floats
     """The technology of the cell that `pci` names. On NSA, Android gives the LTE anchor's PCI."""
+    tx_power_dbm: Floats
+    headroom_db: Floats
+    """The phone's transmit power, and how much more it has. Read only for an upload test."""
     component_carriers: tuple[Carrier, ...] = ()
     """NR first, then LTE. Empty for a log with one plain set of columns."""
 

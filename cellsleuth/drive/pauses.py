@@ -106,7 +106,7 @@ def excused(scenario: Scenario) -> Excused:
 def traffic(scenario: Scenario) -> Flags:
     """The samples that carry a test's data, as opposed to background traffic or none."""
     log, target = scenario.log, scenario.threshold_mbps
-    floor = min(BACKGROUND_MBPS, target)
+    floor = min(BACKGROUND_MBPS * scenario.rate_scale, target)
     bursts = log.throughput_mbps >= max(_BURST_MBPS, target)
     sustained = _sustained(log, floor)
     # A test that is slow at its best may crawl at the level of background traffic.

@@ -4,12 +4,14 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from math import isnan, nan
-from typing import Any, Concatenate
+from typing import Any, Concatenate, Literal
 
 import numpy as np
 
 from cellsleuth.drive.log import Floats, Log, Rows, known
 from cellsleuth.drive.network import Cell, Network, Settings, Unreadable, network_of
+
+Direction = Literal["downlink", "uplink"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Source:
     utc_offset_s: float = nan
     """How far the log's clock is ahead of UTC, if it says."""
     unreadable: tuple[Unreadable, ...] = ()
+    direction: Direction = "downlink"
+    """Of the log's throughput, and of its grants, PRBs, MCS, rank and BLER."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,15 @@ class Scenario:
                 pci, *place, frequency, log.pci_generation.item(row)
             )
         return self._found[key]
+
+    @property
+    def is_uplink(self) -> bool:
+        return self.source.direction == "uplink"
+
+    @property
+    def rate_scale(self) -> float:
+        """What is a fair rate in its direction, against the downlink's."""
+        return 0.25 if self.is_uplink else 1
 
     def settings_of(self, pci: float, row: int) -> Settings | None:
         cell = self.cell(pci, row)

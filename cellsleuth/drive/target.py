@@ -40,12 +40,13 @@ def with_derived_target(scenario: Scenario) -> Scenario:
     best = highest_held(log.throughput_mbps, samples_in(log, TRAFFIC_S))
     flowing = _flowing(log, best)
     level = _good_level(log, flowing, best)
-    if _is_poor(log, level):
+    scale = scenario.rate_scale
+    if _is_poor(log, level, scale):
         highest = float(log.throughput_mbps.max())
-        target = max(_LEAST_POOR_TARGET_MBPS, highest / TARGET_SHARE)
+        target = max(_LEAST_POOR_TARGET_MBPS * scale, highest / TARGET_SHARE)
         return _targeted(scenario, target, "above every sample, as the signal is poor throughout")
-    if level < BACKGROUND_MBPS:
-        return _targeted(scenario, BACKGROUND_MBPS, "the most that background traffic reaches")
+    if level < (background_mbps := BACKGROUND_MBPS * scale):
+        return _targeted(scenario, background_mbps, "the most that background traffic reaches")
     usual = _at_level(scenario, level)
     # A drive that stays under half of its best stretch is not good for being steady there.
     if level < TARGET_SHARE * best and not lost_rows(usual).size:
@@ -79,12 +80,12 @@ def _good_level(log: Log, flowing: Flags, best_mbps: float) -> float:
     return quartile
 
 
-def _is_poor(log: Log, level_mbps: float) -> bool:
+def _is_poor(log: Log, level_mbps: float, scale: float) -> bool:
     """Whether even the better samples are on a poor link, so that none shows what is normal."""
     rates = log.throughput_mbps
     ample_mbps = np.where(log.rsrp_dbm < _EDGE_RSRP_DBM, _AMPLE_AT_EDGE_MBPS, _AMPLE_MBPS)
-    poor = link.weak(log) & ((rates < ample_mbps) | (log.sinr_db < 0))
-    if level_mbps < BACKGROUND_MBPS:
+    poor = link.weak(log) & ((rates < ample_mbps * scale) | (log.sinr_db < 0))
+    if level_mbps < BACKGROUND_MBPS * scale:
         return bool(poor.mean() > 0.5)
     return bool(poor[rates >= TARGET_SHARE * level_mbps].mean() > _POOR_SHARE)
 

@@ -12,6 +12,7 @@ from cellsleuth.drive.target import with_derived_target
 from cellsleuth.drive.units import rate
 from cellsleuth.errors import InputError
 from cellsleuth.readers.connection import rnti_events
+from cellsleuth.readers.direction import in_direction
 from cellsleuth.readers.formats.opening import Hints, opened_tables
 from cellsleuth.readers.gps import without_false_fixes
 from cellsleuth.readers.headers.columns import RATE_FIELDS
@@ -39,7 +40,10 @@ def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario
         time_s = take_times(table, hints.date_order)
         if np.unique(time_s).size * 10 < time_s.size and not (time_s % 60).any():
             raise InputError("The times have no seconds. Export the log again with them.")
+        table, direction, other_test = in_direction(table, time_s, hints.direction)
         columns = read_columns(table)
+        if other_test is not None:
+            columns["paused"] = np.where(other_test, 1, columns.get("paused", nan))
         require_one_recording(table, time_s, columns)
         sampled = _with_pings(as_log(*resample(time_s, columns)), table, time_s)
         limit_mbps = glitch_limit_mbps(known(sampled.throughput_mbps))
@@ -66,7 +70,9 @@ def read_log(path: Path, threshold_mbps: float | None, hints: Hints) -> Scenario
         threshold_mbps or nan,
         events=None if events is None else tuple(events),
         notes=tuple(notes),
-        source=replace(source, unread=table.unread, utc_offset_s=stated_offset_s(table)),
+        source=replace(
+            source, direction=direction, unread=table.unread, utc_offset_s=stated_offset_s(table)
+        ),
         unmended=Rates(sampled.time_s, sampled.throughput_mbps, sampled.paused),
     )
     return with_derived_target(scenario) if threshold_mbps is None else scenario

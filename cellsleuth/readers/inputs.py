@@ -5,8 +5,9 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
-from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.scenario import Direction, Scenario
 from cellsleuth.drive.target import check_target
 from cellsleuth.errors import InputError
 from cellsleuth.files import read_text, reading
@@ -24,18 +25,23 @@ def read_scenario(
     companions: Mapping[str, Path],
     columns: Mapping[str, str],
     date_order: DateOrder | None,
+    direction: Direction | None = None,
 ) -> Scenario:
     """`source` is a question's text or a file. `companions` are cells, config and signaling."""
     if threshold_mbps is not None:
         check_target(threshold_mbps)
+    if direction not in (None, *get_args(Direction)):
+        raise InputError(f'The direction must be downlink or uplink, not "{direction}".')
     scenario = _question(source, threshold_mbps, date_order)
+    if scenario and direction == "uplink":
+        raise InputError("A question is about the downlink. Only a log can be read as uplink.")
     if scenario is None or companions:
         # Questions alone do not pay for importing the table readers.
         from cellsleuth.readers.drive_log import read_log
         from cellsleuth.readers.formats.opening import Hints
         from cellsleuth.readers.network.companions import with_companions
 
-        hints = Hints(tuple(columns.items()), date_order)
+        hints = Hints(tuple(columns.items()), date_order, direction)
         scenario = scenario or read_log(Path(source), threshold_mbps, hints)
         scenario = with_companions(scenario, companions, hints)
     if not scenario.question:

@@ -34,7 +34,8 @@ _IDLE_STATES = "i", "idle", "v"
 
 
 def require_drive(table: Table, name: str) -> None:
-    table.require(name, {"Time": ("time", "date"), "DL Throughput (Mbps)": RATE_FIELDS})
+    rate = {} if table.has_uplink and not table.strict else {"DL Throughput (Mbps)": RATE_FIELDS}
+    table.require(name, {"Time": ("time", "date"), **rate})
     if not table.lines.size:
         raise InputError(f"The {name} has a header but no samples.")
 
@@ -106,6 +107,12 @@ def _with_site(table: Table, cell_id: Floats) -> Floats:
         return cell_id
     sites = table.parsed("site", lambda text: float(text) if text.isdecimal() else nan)
     return 256 * sites + cell_id if any_known(sites) else cell_id
+
+
+def phone_mbps(table: Table) -> Floats:
+    """Row by row, as far as a row has a total or any of its parts."""
+    total = table.numbers("throughput_mbps")
+    return total if any_known(total) else _total(_parts_mbps(table))
 
 
 def rate_column(columns: Columns) -> Floats:

@@ -66,7 +66,8 @@ def _heading(diagnosis: Diagnosis) -> str:
     start, end = (clock(time_s).replace(microsecond=0) for time_s in (source.start_s, source.end_s))
     until = end.time() if end.date() == start.date() else as_logged(end)
     return (
-        f"{source.name}: {as_logged(start)} to {until}, mean {rate(source.mean_mbps)} Mbps\n"
+        f"{source.name}: {as_logged(start)} to {until}, mean {rate(source.mean_mbps)} Mbps"
+        f"{' uplink' if source.direction == 'uplink' else ''}\n"
         f"Target: {diagnosis.threshold_mbps:g} Mbps ({source.target})\n"
         f"{wrapped(f'Columns: {columns}')}{_unread(source.unread)}"
     )

@@ -47,7 +47,6 @@ def test_pythons_hint_can_be_pasted(tmp_path):
     "headers",
     [
         {"sent": "wwanTx_Mbps", "at": "Time"},
-        {"sent": "UL Throughput (Mbps)", "at": "Time"},
         {"sent": "linkDownKbps", "at": "Time"},
         {"sent": "wifiRx_Mbps", "got": "wwanRx_Mbps", "at": "Time"},
     ],

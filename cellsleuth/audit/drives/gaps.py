@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cellsleuth.audit.drives.heard import NOT_IN_TABLE, Heard
+from cellsleuth.audit.drives.heard import NOT_IN_TABLE, Sightings
 from cellsleuth.audit.findings import Finding, Proposal, length, named
 from cellsleuth.audit.inventory import Inventory, numbered
 from cellsleuth.drive.log import typical
@@ -14,7 +14,7 @@ _LEAST_S = 3
 _USUAL_MARGIN_DB = 3
 
 
-def missing_cells(inventory: Inventory, heard: Heard) -> Iterator[Finding]:
+def missing_cells(inventory: Inventory, heard: Sightings) -> Iterator[Finding]:
     """A table of one layer does not lack the cells of another."""
     layer = numbered(np.nan_to_num(heard.arfcn), np.nan_to_num(heard.generation))
     absent = heard.cell == NOT_IN_TABLE
@@ -43,7 +43,7 @@ def missing_cells(inventory: Inventory, heard: Heard) -> Iterator[Finding]:
         )
 
 
-def unlisted_neighbors(inventory: Inventory, heard: Heard) -> dict[tuple[int, int], Finding]:
+def unlisted_neighbors(inventory: Inventory, heard: Sightings) -> dict[tuple[int, int], Finding]:
     """By the serving cell and the neighbour, which was strong enough for a handover."""
     samples = heard.sample.max(initial=0) + 1
     serving, serving_dbm = np.full(samples, NOT_IN_TABLE), np.full(samples, np.nan)

@@ -16,7 +16,7 @@ _CLEARLY_NEARER = 2
 
 
 @dataclass(frozen=True)
-class Heard:
+class Sightings:
     """One entry for each cell that a sample with a position measured."""
 
     sample: Rows
@@ -32,17 +32,17 @@ class Heard:
     cell: Rows
     """Its index in the table, NOT_IN_TABLE or AMBIGUOUS."""
 
-    def take(self, chosen: Rows | Flags) -> Heard:
-        return Heard(*(getattr(self, field.name)[chosen] for field in fields(self)))
+    def take(self, chosen: Rows | Flags) -> Sightings:
+        return Sightings(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
-    def grouped(self, keys: Rows) -> Iterator[Heard]:
+    def grouped(self, keys: Rows) -> Iterator[Sightings]:
         """The entries of each key in turn."""
         order = np.argsort(keys, kind="stable")
         groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
         return (self.take(rows) for rows in groups if rows.size)
 
 
-def heard_in(logs: Sequence[Log], inventory: Inventory) -> Heard:
+def heard_in(logs: Sequence[Log], inventory: Inventory) -> Sightings:
     starts = np.cumsum([0, *(log.time_s.size for log in logs)])
     parts = [
         part for log, start in zip(logs, starts, strict=False) for part in _entries(log, start)
@@ -60,7 +60,7 @@ def heard_in(logs: Sequence[Log], inventory: Inventory) -> Heard:
         users = np.flatnonzero(inventory.placed & ~other)
         cell[rows] = _matched(inventory, users, position_m(east[rows], north[rows]), pci[rows])
     figures = seconds, east, north, pci, arfcn, generation, rsrp
-    return Heard(sample.astype(np.intp), *figures, serving > 0, cell)
+    return Sightings(sample.astype(np.intp), *figures, serving > 0, cell)
 
 
 def _entries(log: Log, start: int) -> Iterator[Floats]:

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cellsleuth.audit.drives.heard import AMBIGUOUS, Heard
+from cellsleuth.audit.drives.heard import AMBIGUOUS, Sightings
 from cellsleuth.audit.inventory import Inventory, numbered, position_m
 from cellsleuth.drive.log import Floats, Rows
 from cellsleuth.drive.network import Cell
@@ -106,7 +106,7 @@ class Survey:
         return np.asarray(places + _surprise(unusual_db / _MAST_SPREAD_DB))
 
 
-def surveys(inventory: Inventory, heard: Heard) -> Iterator[Survey]:
+def surveys(inventory: Inventory, heard: Sightings) -> Iterator[Survey]:
     matched = heard.take(heard.cell >= 0)
     # The weakest cell that a sample reports on a layer bounds those that it leaves out.
     report = numbered(matched.sample, inventory.layer[matched.cell])
@@ -128,7 +128,11 @@ def surveys(inventory: Inventory, heard: Heard) -> Iterator[Survey]:
 
 
 def _survey(
-    inventory: Inventory, indexes: list[int], heard: Heard, weakest_dbm: Floats, unclear: Heard
+    inventory: Inventory,
+    indexes: list[int],
+    heard: Sightings,
+    weakest_dbm: Floats,
+    unclear: Sightings,
 ) -> Survey:
     cells = [
         replace(

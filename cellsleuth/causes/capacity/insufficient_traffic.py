@@ -14,7 +14,7 @@ from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.evidence.contrast import FADE_DB, carrying_leg, factor, levels
 from cellsleuth.causes.evidence.grants import FULL_GRANT_SHARE, starved
 from cellsleuth.causes.evidence.link import MOST, link_quality
-from cellsleuth.causes.evidence.signal import is_weak
+from cellsleuth.causes.evidence.signal import is_power_limited, is_weak
 from cellsleuth.causes.limits import Limit, Limits
 from cellsleuth.causes.links import handover_dip, idle_application, no_data, phones_share
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
@@ -59,6 +59,8 @@ def worse_link(found: Found) -> str | None:
     link = link_quality(scenario, drop)
     if starved(scenario, drop) or no_data(found):
         return None
+    if is_power_limited(scenario, drop, found.limits):
+        return "the phone has too little power for more"
     if not isnan(link.kept):
         worse = link.is_the_limit or (not link.held and is_weak(scenario, drop, found.limits))
     else:
@@ -94,9 +96,10 @@ def other_link(found: Found) -> str | None:
 def look_upstream(found: Found) -> Fix:
     source = "the test server, the application and the transport link"
     if idle_application(found):
-        return Fix("The application sends in bursts. Repeat the test with a continuous download.")
+        return Fix("The application sends in bursts. Repeat the test with a continuous transfer.")
     if found.measurement.quantity == "grant_share":
-        return Fix(f"Check {source} of {found.serving}, which had little to send.")
+        which = "gave few grants" if found.scenario.is_uplink else "had little to send"
+        return Fix(f"Check {source} of {found.serving}, which {which}.")
     missing = "grants" if "prb" in found.scenario.recorded else "PRBs and grants"
     return Fix(
         f"Check the load on {found.serving} at this hour, and {source}. To tell load from "

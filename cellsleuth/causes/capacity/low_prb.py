@@ -6,6 +6,7 @@ from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
 from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.evidence.contrast import carrying_leg, factor, nearby_good, repeated_range
 from cellsleuth.causes.evidence.link import SATURATED_PRB, link_quality
+from cellsleuth.causes.evidence.signal import is_power_limited
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
 from cellsleuth.causes.links import handover_dip, phones_share
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
@@ -61,6 +62,8 @@ def little_data(found: Found) -> str | None:
 def other_factors(found: Found) -> str | None:
     """A scheduler gives a failing link fewer PRBs, and a narrower carrier has fewer to give."""
     scenario, drop = found.scenario, found.drop
+    if is_power_limited(scenario, drop, found.limits):
+        return "the phone has too little power for more"
     link = link_quality(scenario, drop)
     if link.is_poor and not link.held:
         return f"{link.measure.upper()} fell too, to {link.during:.1f}"

@@ -4,6 +4,7 @@ from math import isnan
 
 from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
 from cellsleuth.causes.evidence.contrast import FADE_DB, levels
+from cellsleuth.causes.evidence.power import phone_power
 from cellsleuth.causes.evidence.signal import (
     WEAK_RSRP_DBM,
     interference_outweighs_fade,
@@ -23,12 +24,14 @@ def coverage_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
         return Unknown("the serving RSRP during the drop")
     good = levels(scenario, drop, "rsrp_dbm")[1]
     why = "" if limit == limits[WEAK_RSRP_DBM] else f", as the good samples nearby have {good:g}"
+    power, clause = phone_power(scenario, drop)
+    remark = f", and {clause}" if power == "full" else ""
     return Measurement(
         "rsrp_dbm",
         value,
         limit,
         crossed=value < limit,
-        finding=f"RSRP is {value:g} dBm (limit {limit:g}{why})",
+        finding=f"RSRP is {value:g} dBm (limit {limit:g}{why}){remark}",
         shortfall=(value - limit) / 3,
     )
 
@@ -36,6 +39,11 @@ def coverage_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
 def stronger_interference(found: Found) -> str | None:
     outweighed = interference_outweighs_fade(found.scenario, found.drop)
     return "SINR fell far more than the signal did" if outweighed else None
+
+
+def spare_power(found: Found) -> str | None:
+    power, clause = phone_power(found.scenario, found.drop)
+    return clause if power == "spare" else None
 
 
 CAUSE = Cause(
@@ -46,7 +54,7 @@ CAUSE = Cause(
     check=coverage_check,
     needs=("rsrp_dbm",),
     limits=(WEAK_RSRP_DBM, FADE_DB),
-    path=(Link("low RSRP"), Link("low SINR", stronger_interference), LOWER_MCS),
+    path=(Link("low RSRP", spare_power), Link("low SINR", stronger_interference), LOWER_MCS),
     fix=advice(
         "Add coverage {where}: inspect the power, tilt and azimuth of {serving}, or add a cell."
     ),

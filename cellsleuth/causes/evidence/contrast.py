@@ -23,6 +23,9 @@ _OWN_CELL_S = 10
 _FELL = 0.85
 _BLER_RISE_PERCENT = 5
 
+# The phone measures these, and they say nothing of what the cell receives.
+_DOWNLINK_QUALITY = "sinr_db", "rsrq_db"
+
 _FACTORS = {
     "grants": "grants",
     "prb": "PRBs",
@@ -107,6 +110,8 @@ def good_around(scenario: Scenario, drop: Drop) -> Rows:
 @remembered
 def levels(scenario: Scenario, drop: Drop, name: str) -> tuple[float, float]:
     """On the leg that carries the data: the median in the drop, and on good samples nearby."""
+    if scenario.is_uplink and name in _DOWNLINK_QUALITY:
+        return np.nan, np.nan
     values: Floats = getattr(carrying_leg(scenario, drop), name)
     during, good = typical(values[drop.rows]), typical(values[nearby_good(scenario, drop)])
     return round(during, 1) + 0.0, round(good, 1) + 0.0

@@ -2,6 +2,7 @@
 
 from cellsleuth.causes.evidence.contrast import FADE_DB, carrying_leg, levels
 from cellsleuth.causes.evidence.efficiency import Leg
+from cellsleuth.causes.evidence.power import phone_power
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
 from cellsleuth.drive.conditions import noise_floor_dbm
 from cellsleuth.drive.drops import Drop
@@ -13,6 +14,9 @@ WEAK_RSRP_DBM = Limit(
 
 # A signal this far under the limit is weak, however weak the good samples were.
 _FAR_UNDER_DB = 12
+# Where the phone's power is not logged. At about this RSRP, a path loss of 105 dB, it needs all
+# of its power to fill a 20 MHz carrier.
+_FULL_POWER_RSRP_DBM, _DEEP_FADE_DB = -90, 8
 
 
 def rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[float, float]:
@@ -22,6 +26,8 @@ def rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[floa
     limit = limits[WEAK_RSRP_DBM]
     if limits.is_stated(WEAK_RSRP_DBM):
         return value, limit
+    if scenario.is_uplink and (uplink := _uplink_limit(scenario, drop, limits)) > limit:
+        return value, round(uplink, 1)
     if good - limits[FADE_DB] < limit:
         limit = max(good - limits[FADE_DB], limit - _FAR_UNDER_DB)
     elif good - _FAR_UNDER_DB > limit and not scenario.question:
@@ -29,9 +35,22 @@ def rsrp_and_limit(scenario: Scenario, drop: Drop, limits: Limits) -> tuple[floa
     return value, round(limit, 1)
 
 
+def _uplink_limit(scenario: Scenario, drop: Drop, limits: Limits) -> float:
+    """At full power, every dB of a fade is lost, however strong the downlink still is."""
+    good = levels(scenario, drop, "rsrp_dbm")[1]
+    if phone_power(scenario, drop)[0] == "full":
+        return good - limits[FADE_DB]
+    return min(good - _DEEP_FADE_DB, _FULL_POWER_RSRP_DBM)
+
+
 def is_weak(scenario: Scenario, drop: Drop, limits: Limits) -> bool:
     value, limit = rsrp_and_limit(scenario, drop, limits)
-    return value < limit
+    return value < limit and phone_power(scenario, drop)[0] != "spare"
+
+
+def is_power_limited(scenario: Scenario, drop: Drop, limits: Limits) -> bool:
+    """A scheduler then gives the phone fewer PRBs, so that its MCS may even hold."""
+    return scenario.is_uplink and is_weak(scenario, drop, limits)
 
 
 def interference_outweighs_fade(scenario: Scenario, drop: Drop) -> bool:

@@ -98,6 +98,11 @@ def small_loss(found: Found) -> str | None:
 
 
 def find_interferer(found: Found) -> Fix:
+    if found.scenario.is_uplink:
+        return Fix(
+            f"Check the uplink noise that {found.serving} measured at this hour: other cells' "
+            "phones, passive intermodulation or an outside source raise it."
+        )
     log, rows = found.scenario.log, found.drop.rows
     strong = log.neighbor_rsrp_dbm[rows] > log.rsrp_dbm[rows, None] - found.limits[MOD30_GAP_DB]
     pcis, counts = np.unique(known(log.neighbor_pci[rows][strong]), return_counts=True)

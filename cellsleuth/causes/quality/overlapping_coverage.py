@@ -1,6 +1,6 @@
 """C4, overlapping coverage: a co-channel cell on another site is about as strong."""
 
-from cellsleuth.causes.cause import Cause, Link, Picture
+from cellsleuth.causes.cause import Cause, Found, Link, Picture
 from cellsleuth.causes.evidence.antenna import tilt_down
 from cellsleuth.causes.evidence.heard import heard_in
 from cellsleuth.causes.evidence.neighbors import LASTING_SHARE, NEIGHBOR_DATA, NO_SIGNAL, closeness
@@ -32,6 +32,10 @@ def overlap_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     return certain
 
 
+def uplink(found: Found) -> str | None:
+    return "that cell's signal does not disturb an upload" if found.scenario.is_uplink else None
+
+
 CAUSE = Cause(
     code="C4",
     name="overlapping_coverage",
@@ -40,7 +44,11 @@ CAUSE = Cause(
     check=overlap_check,
     needs=(*NEIGHBOR_DATA, "cells"),
     limits=(OVERLAP_GAP_DB, LASTING_SHARE),
-    path=(Link("co-channel interference", noise_limited, handover_dip), LOW_SINR, LOWER_MCS),
+    path=(
+        Link("co-channel interference", uplink, noise_limited, handover_dip),
+        LOW_SINR,
+        LOWER_MCS,
+    ),
     fix=tilt_down,
     option="Overlapping coverage from a co-channel cell on another site.",
     phrases=r"overlap\w*.coverage|coverage overlap|non.?co.?located",

@@ -37,6 +37,8 @@ def objection(scenario: Scenario) -> str:
 def _lack(scenario: Scenario) -> str:
     if scenario.question:
         return "a question has too few samples to test a twin on"
+    if scenario.is_uplink:
+        return "the twin models only the downlink"
     absent = dict.fromkeys(words for name, words in _NEEDS.items() if name not in scenario.recorded)
     if absent:
         return f"the twin needs {' and '.join(absent)}"

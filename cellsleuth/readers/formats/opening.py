@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from cellsleuth.drive.scenario import Direction
 from cellsleuth.errors import InputError
 from cellsleuth.files import reading
 from cellsleuth.readers.formats.sheets import read_tables
@@ -22,6 +23,7 @@ class Hints:
     columns: tuple[tuple[str, str], ...] = ()
     """Fields, each with its header."""
     date_order: DateOrder | None = None
+    direction: Direction | None = None
 
 
 @contextmanager

@@ -153,12 +153,15 @@ def _delimited(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> S
 
 def _without_superseded(header: _Header) -> tuple[Column, ...]:
     """A log may have several columns for a field. Once one has a value, the worse go unparsed."""
-    best: dict[str, int] = {}
+    best: dict[tuple[str, bool], int] = {}
     for column in header.columns:
         texts = (row[column.index] for row in header.first_rows if column.index < len(row))
         if any(map(_VALUE.fullmatch, (text for text in texts if text not in MISSING))):
-            best[column.key] = min(column.priority, best.get(column.key, column.priority))
-    return tuple(c for c in header.columns if c.priority <= best.get(c.key, c.priority))
+            key = column.key, column.is_uplink
+            best[key] = min(column.priority, best.get(key, column.priority))
+    return tuple(
+        c for c in header.columns if c.priority <= best.get((c.key, c.is_uplink), c.priority)
+    )
 
 
 def _parquet(path: Path, wanted: Sequence[str], named: Mapping[str, str]) -> Sheets:

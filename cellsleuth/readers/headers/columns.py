@@ -25,6 +25,7 @@ _LEGS = {leg: re.compile(DATA["prefixes"][name]) for leg, name in (("lte_", "lte
 _UNIT = "|".join(re.escape(unit) for units in UNITS.values() for unit in units if unit)
 _STATED_UNIT = re.compile(rf"[(\[] ?({_UNIT}) ?[)\]]|[ _]({_UNIT})$")
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_DOWNLINK = re.compile(rf"\b({DATA['prefixes']['down']}|pdsch|ri\b|indicat)")
 _LONGEST_HEADER = 200
 _NAMED_BY_USER = -1
 _LOOSE = 100
@@ -46,6 +47,7 @@ class Column:
     layout_unit: bool = False
     """Whether the unit is the vendor's usual one, as the header states none."""
     lte_and_nr_only: bool = False
+    is_uplink: bool = False
 
     @cached_property
     def key(self) -> str:
@@ -63,6 +65,14 @@ class Column:
     def quantity(self) -> str:
         """The field whose units and range apply."""
         return "throughput_mbps" if self.field in RATE_FIELDS else self.field.removeprefix("lte_")
+
+    @property
+    def is_downlink(self) -> bool:
+        """Whether the header says so. A plain "MCS" is of whichever direction was tested."""
+        if self.is_uplink or self.named_by_user:
+            return False
+        said = self.quantity in DATA["directed"] and _DOWNLINK.search(self.words)
+        return bool(said) or self.quantity in DATA["downlink_only"]
 
     @cached_property
     def generation(self) -> int:
@@ -96,7 +106,9 @@ def field_named(key: str) -> tuple[str, int]:
     """The field and neighbour rank that a user's word stands for, such as rsrp or n2_pci."""
     if key in FIELDS:
         return key, int("neighbor_" in key)
-    if column := recognise(key):
+    if (column := recognise(key)) and not (
+        column.is_uplink and names_uplink(column.header.casefold())
+    ):
         return column.field, column.rank
     raise InputError(f'"{key}" is not a field. The fields are {", ".join(FIELDS)}.')
 
@@ -145,8 +157,25 @@ def _with_layouts(column: Column, layouts: Sequence[Layout]) -> Column:
     return column
 
 
+def names_uplink(words: str) -> bool:
+    return any(re.search(pattern, words) for pattern in DATA["uplink_words"])
+
+
 @lru_cache(maxsize=4096)
 def _recognise(header: str, layouts: tuple[Layout, ...]) -> Column | None:
+    if column := _read(header, layouts):
+        return replace(column, is_uplink=column.quantity in DATA["uplink_only"])
+    twin = spell_out_bytes(header).casefold().replace("_", " ")
+    if not names_uplink(twin) or _DOWNLINK.search(twin):
+        return None
+    for pattern, replacement in DATA["uplink_words"].items():
+        twin = re.sub(pattern, replacement, twin)
+    if (column := _read(twin, layouts)) and column.quantity in DATA["directed"]:
+        return replace(column, header=header, is_uplink=True)
+    return None
+
+
+def _read(header: str, layouts: tuple[Layout, ...]) -> Column | None:
     name, unit = split_header(header)
     readings = [(name, unit, 0)]
     if brackets := _BRACKETS.findall(_STATED_UNIT.sub("", header.casefold())):

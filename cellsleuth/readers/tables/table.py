@@ -1,6 +1,8 @@
 """A table's columns by meaning, from a question or a file, as numbers in the project's units."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cache
 from math import nan
 from operator import attrgetter
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 
 from cellsleuth.drive.log import Floats, Rows, known
 from cellsleuth.errors import InputError
-from cellsleuth.readers.headers.columns import DATA, UNITS, Column, split_header
+from cellsleuth.readers.headers.columns import DATA, RATE_FIELDS, UNITS, Column, split_header
 from cellsleuth.readers.headers.hints import (
     Unknown,
     closest,
@@ -45,16 +47,57 @@ class Table:
         separator: str,
         first_rows: Sequence[Sequence[str]] = (),
     ) -> None:
-        self.header, self.columns, self.lines, self.strict = header, columns, lines, strict
+        self.header, self.lines, self.strict = header, lines, strict
+        self.uplink_columns = [column for column in columns if column.is_uplink]
+        """These are set aside. See `uplink`."""
+        columns = [column for column in columns if not column.is_uplink]
         self.used: dict[str, str] = {}
         self.notes: list[str] = []
         self.blanked: dict[Column, tuple[Rows, Mapping[int, str]]] = {}
         """The rows whose value was refused, and the reason for each of the column's texts."""
         self._first_rows = first_rows
         self._whole = whole = cache(distinct)
-        self._marks = DecimalMarks(columns, lambda c: whole(c.index)[0][:_MARK_SAMPLE], separator)
+        self._marks = DecimalMarks(
+            [*columns, *self.uplink_columns], lambda c: whole(c.index)[0][:_MARK_SAMPLE], separator
+        )
         self._kept: Rows | slice = slice(None)
         self._read: set[int] = set()
+        self._index(columns)
+
+    @property
+    def has_uplink(self) -> bool:
+        return any(column.field in RATE_FIELDS for column in self.uplink_columns)
+
+    def copy(self) -> Table:
+        """What is read from the copy leaves no mark on this table."""
+        table = copy(self)
+        table.used, table.notes = dict(self.used), list(self.notes)
+        table.blanked, table._read = dict(self.blanked), set(self._read)
+        return table
+
+    def uplink(self) -> Table:
+        """A copy with the uplink's columns in place of the downlink's."""
+        rates = [c for c in self.columns if c.field in RATE_FIELDS and not c.named_by_user]
+        # Beside a downlink rate, a plain "MCS" is the downlink's too.
+        plain_too = any(c.is_downlink or self.has_uplink for c in rates)
+        own = {column.key for column in self.uplink_columns}
+
+        def is_shared(column: Column) -> bool:
+            if column.named_by_user or column.quantity not in DATA["directed"]:
+                return not column.is_downlink
+            return not (column.is_downlink or plain_too or column.key in own)
+
+        # In a log, "Tx Power" is the phone's.
+        shared = (
+            replace(column, field="tx_power_dbm") if column.field == "power_dbm" else column
+            for column in filter(is_shared, self.columns)
+        )
+        table = self.copy()
+        table._index([*shared, *self.uplink_columns])
+        return table
+
+    def _index(self, columns: Sequence[Column]) -> None:
+        self.columns = columns
         self._fields: dict[str, list[Column]] = {}
         for column in columns:
             self._fields.setdefault(column.field, []).append(column)

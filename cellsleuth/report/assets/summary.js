@@ -38,7 +38,7 @@ function headline(view, drops) {
   const target = single ? `the ${figure(first.threshold_mbps)} Mbps target` : "the target";
   const total = sum(view.drives, (drive) => drive.seconds), lost = sum(drops, (d) => d.seconds);
   const loaded = view.drives.some((drive) => drive.assessment !== "link_not_loaded");
-  if (!drops.length && !loaded) return `No download to judge in ${duration(total)}.`;
+  if (!drops.length && !loaded) return `No test traffic to judge in ${duration(total)}.`;
   if (!drops.length) return `No drop below ${target} in ${duration(total)}.`;
   if (single && first.is_question) {
     const [drop] = drops, option = first.options.find(({ label }) => label === drop.label);
@@ -110,7 +110,7 @@ function folded(whole, shown, things) {
 function reading(drive) {
   const kinds = [...new Set(drive.pauses.map((pause) => pause.kind))];
   const lines = [
-    `Target: ${figure(drive.threshold_mbps)} Mbps (${drive.threshold_source}).`,
+    `${drive.direction === "uplink" ? "Uplink target" : "Target"}: ${figure(drive.threshold_mbps)} Mbps (${drive.threshold_source}).`,
     ...drive.notes,
     ...kinds.map((kind) => {
       const own = drive.pauses.filter((pause) => pause.kind === kind);

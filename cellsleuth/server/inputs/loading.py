@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.scenario import Direction, Scenario
 from cellsleuth.errors import InputError
 from cellsleuth.readers.inputs import read_scenario
 from cellsleuth.readers.question import MAX_QUESTION_MB, is_question
@@ -39,6 +39,7 @@ class ReadOptions(BaseModel):
         [], max_length=100, description="Unknown headers, each as in throughput=App rate DL [kbps]"
     )
     date_order: DateOrder | None = Field(None, description="For dates such as 03/04/2026.")
+    direction: Direction | None = Field(None, description="Default: the one that carries more.")
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,9 @@ def _read_copies(
         names = {str(paths[role]): _shown(sent.name) for role, sent in files.items()}
         source = paths.pop("file", text)
         try:
-            scenario = read_scenario(source, target, paths, _columns(reading), reading.date_order)
+            scenario = read_scenario(
+                source, target, paths, _columns(reading), reading.date_order, reading.direction
+            )
         except InputError as error:
             message = worded(error)
             for path, name in names.items():

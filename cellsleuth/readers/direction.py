@@ -1,0 +1,70 @@
+"""Whether a log is of a download or an upload test, and the columns of that direction."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from cellsleuth.drive.log import Flags, Floats, Rows
+from cellsleuth.drive.scenario import Direction
+from cellsleuth.errors import Argument, InputError
+from cellsleuth.readers.headers.columns import RATE_FIELDS, names_uplink
+from cellsleuth.readers.samples import phone_mbps
+from cellsleuth.readers.tables.table import Table
+
+# Acknowledgements take a few percent of a test's rate, and background traffic under 1 Mbps.
+_TEST_MBPS, _TIMES_THE_OTHER, _TEST_S = 1.5, 5, 5
+_TESTS = {"downlink": "a download", "uplink": "an upload"}
+
+
+def in_direction(
+    table: Table, time_s: Floats, asked: Direction | None
+) -> tuple[Table, Direction, Flags | None]:
+    """The table with that direction's columns, and the rows of any test in the other direction.
+
+    Unless a direction is asked for, it is the one that carries more.
+    """
+    named = [c.words for c in table.columns if c.named_by_user and c.field in RATE_FIELDS]
+    tables: dict[Direction, Table] = {"downlink": table, "uplink": table.uplink()}
+    if asked and not _has_rate(tables[asked]):
+        raise InputError(
+            t"The log has no {asked} throughput. Leave the direction out, or name the column with "
+            t"{Argument('columns', 'throughput=HEADER')}."
+        )
+    if named or not table.has_uplink:
+        direction = asked or ("uplink" if any(map(names_uplink, named)) else "downlink")
+        return tables[direction], direction, None
+
+    second = np.unique_inverse(time_s // 1).inverse_indices
+    down, up = (_peak_mbps(each.copy(), second) for each in tables.values())
+    tests = {"downlink": _is_test(down, up), "uplink": _is_test(up, down)}
+    uploads = tests["uplink"].sum() >= _TEST_S and up.sum() > down.sum()
+    only_uplink = not _has_rate(table) and _has_rate(tables["uplink"])
+    direction = asked or ("uplink" if uploads or only_uplink else "downlink")
+    other = "downlink" if direction == "uplink" else "uplink"
+    if tests[other].sum() < _TEST_S:
+        return tables[direction], direction, None
+    tables[direction].notes.append(
+        f"The log also has {_TESTS[other]} test, whose time counts as a pause. "
+        f"To diagnose that, set the direction to {other}."
+    )
+    return tables[direction], direction, tests[other][second]
+
+
+def _has_rate(table: Table) -> bool:
+    return any(table.filled(field, rank) for field in RATE_FIELDS for rank in table.ranks(field))
+
+
+def _peak_mbps(table: Table, second: Rows) -> Floats:
+    """In each second, since a tool may log the two directions on rows of their own."""
+    peaks = np.zeros(second.max() + 1)
+    # If it is the chosen direction that cannot be read, reading it says why.
+    with suppress(InputError):
+        np.fmax.at(peaks, second, phone_mbps(table))
+    return peaks
+
+
+def _is_test(mbps: Floats, other_mbps: Floats) -> Flags:
+    """The other direction may have been logged a second earlier or later."""
+    around = np.pad(other_mbps, 1)
+    other = np.where(other_mbps > 0, other_mbps, np.minimum(around[:-2], around[2:]))
+    return np.asarray(mbps > np.maximum(_TEST_MBPS, _TIMES_THE_OTHER * other))
