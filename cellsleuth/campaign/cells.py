@@ -164,6 +164,5 @@ def _as_pass(stay: _Stay, track: Track) -> Pass:
         stay.log,
         range(rows[0], rows[-1] + 1),
         float(seconds[track.lost[rows]].sum()),
-        True,
         *(weighted_mean(values[rows], seconds) for values in measures),
     )

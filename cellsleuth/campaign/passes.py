@@ -15,6 +15,7 @@ ROAD_M = 40
 """Two drives this close are on one road: it allows for GPS error and a dual carriageway."""
 
 WHOLE_SHARE = 0.75
+"""Of a stretch: so much of it must be driven to show that it is sound."""
 
 _SHIFT_M = 100
 """One fault's drop starts this much sooner or later from pass to pass."""
@@ -37,8 +38,6 @@ class Pass:
     log: int
     rows: range
     seconds_lost: float
-    is_whole: bool
-    """Whether it drove enough of the stretch to show that the stretch is sound."""
     lost_share: float
     """Of the stretch's length that it drove."""
     mbps: float
@@ -87,7 +86,6 @@ def _measured(visit: Rows, stretch_m: Floats, weights: Floats, roads: Roads, tra
         int(roads.log[visit[0]]),
         range(rows[0], rows[-1] + 1),
         float(seconds[track.lost[rows]].sum()),
-        bool(weights[driven].sum() >= WHOLE_SHARE * weights.sum()),
         *(
             weighted_mean(values[rows], shares)
             for values in (track.lost, log.throughput_mbps, log.rsrp_dbm, log.sinr_db)

@@ -63,7 +63,7 @@ class Witnesses:
         visits = place.visits
         driven, near_drop, mbps = map(np.array, zip(*(v.along for v in visits), strict=True))
         for hit in place.hits:
-            own = next(v for v in visits if v.log == hit.log and hit.row in v.rows)
+            own = place.visit_of(hit)
             target = self._tracks[hit.log].threshold_mbps
             low = mbps[:, hit.points] < target
             failed = (near_drop[:, hit.points] | (low & driven[:, hit.points])).mean(axis=1) >= 0.5

@@ -37,7 +37,7 @@ class Showing:
     rsrp_dbm: float
     sinr_db: float
     hits: Sequence[Hit]
-    has_whole_pass: bool
+    covers_spot: bool
 
     @property
     def recurrence(self) -> Recurrence:
@@ -101,7 +101,7 @@ def judge(spot: Spot, logs_before: int, scatter: Mapping[str, float]) -> Compare
         return as_(None, "The drops here are short, or came on only one of several passes.")
     was_trouble = before.is_trouble and before.seconds_lost >= after.seconds_lost
     trouble, other = (before, after) if was_trouble or not after.is_trouble else (after, before)
-    if not other.passes or (other.is_clear_of(trouble) and not other.has_whole_pass):
+    if not other.passes or (other.is_clear_of(trouble) and not other.covers_spot):
         return as_("not_driven", _missed(spot, logs_before, other is after), None)
     evidence = _evidence(before, after, scatter if spot.is_place else None)
     if not other.is_clear_of(trouble):
@@ -123,7 +123,7 @@ def _showing(spot: Spot, logs_before: int, is_after: bool) -> Showing:
         len(spot.failed.intersection(passes)),
         *map(mean, ("seconds_lost", "lost_share", "mbps", "rsrp_dbm", "sinr_db")),
         hits=[hit for hit in spot.hits if (hit.log >= logs_before) == is_after],
-        has_whole_pass=any(each.is_whole for each in passes),
+        covers_spot=spot.is_covered_by(passes),
     )
 
 
@@ -135,7 +135,7 @@ def _mbps_in_drops(showing: Showing) -> float:
 def _missed(spot: Spot, logs_before: int, is_after: bool) -> str:
     when = "after" if is_after else "before"
     visits = [each for each in spot.visits if (each.log >= logs_before) == is_after]
-    if any(visit.is_whole for visit in visits):
+    if spot.is_covered_by(visits):
         return f"The drives {when} only crossed it, or came the way that does not show this cause."
     if visits:
         return f"The drives {when} tested only a part of it."
