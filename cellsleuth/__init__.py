@@ -194,10 +194,10 @@ def langchain_tools(
 
 def plan(diagnoses: Iterable[Diagnosis]) -> Plan:
     """The changes for several drives of one network together. One drive's are in its `plan`."""
-    from cellsleuth.diagnosis.planning import planned
+    from cellsleuth.campaign.campaign import Campaign
     from cellsleuth.diagnosis.result import Plan
 
-    together = planned(list(diagnoses))
+    together = Campaign(list(diagnoses))
     return together[0].plan if together else Plan()
 
 

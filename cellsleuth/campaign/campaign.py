@@ -13,6 +13,7 @@ from cellsleuth.campaign.roads import roads_of
 from cellsleuth.campaign.spots import Hit, Spot
 from cellsleuth.diagnosis.planning import planned
 from cellsleuth.diagnosis.result import Diagnosis
+from cellsleuth.drive.scenario import Direction
 from cellsleuth.kpis.summary import Kpis, kpis_of
 
 
@@ -20,11 +21,10 @@ class Campaign(Sequence[Diagnosis]):
     """Several drives share one plan, and each verdict is weighed against the other passes."""
 
     def __init__(self, diagnoses: Sequence[Diagnosis]) -> None:
-        diagnoses = planned(diagnoses) if len(diagnoses) > 1 else diagnoses
         self._diagnoses = tuple(diagnoses)
         self._witnesses = Witnesses([diagnosis.track for diagnosis in diagnoses])
         if len(diagnoses) > 1:
-            self._diagnoses = weighed(diagnoses, self._places, self._witnesses)
+            self._diagnoses = tuple(planned(weighed(diagnoses, self._places, self._witnesses)))
 
     def __len__(self) -> int:
         return len(self._diagnoses)
@@ -36,12 +36,19 @@ class Campaign(Sequence[Diagnosis]):
     def __getitem__(self, index: int | slice) -> Diagnosis | Sequence[Diagnosis]:
         return self._diagnoses[index]
 
-    @cached_property
+    @property
     def kpis(self) -> Kpis | None:
-        """Of all the drives together. None if there are none."""
-        if len(self) < 2:
-            return self[0].kpis if self else None
-        return kpis_of([diagnosis.track for diagnosis in self], self[0].kpi_settings)
+        """Of all the drives together, or of the downloads if there are uploads too."""
+        return next(iter(self.kpis_by_direction.values()), None)
+
+    @cached_property
+    def kpis_by_direction(self) -> dict[Direction, Kpis]:
+        kpis = {}
+        for direction in sorted({diagnosis.source.direction for diagnosis in self}):
+            first, *rest = (each for each in self if each.source.direction == direction)
+            tracks = [each.track for each in (first, *rest)]
+            kpis[direction] = kpis_of(tracks, first.kpi_settings) if rest else first.kpis
+        return kpis
 
     @cached_property
     def losses(self) -> dict[str, list[Loss]]:

@@ -38,7 +38,7 @@ class Testimony(NamedTuple):
 
 
 class Witnesses:
-    """Which logs may speak of each other's drops: those of one network, each of them once."""
+    """The logs that speak of each other's drops: those of one network and direction, each once."""
 
     def __init__(self, tracks: Sequence[Track]) -> None:
         self._tracks = tracks
@@ -90,8 +90,9 @@ class Witnesses:
         """A car may carry a phone for each operator, and no two of those share a channel."""
         ours, theirs = self._channels[own], self._channels[other]
         same_network = not (ours and theirs and ours.isdisjoint(theirs))
+        same_test = self._tracks[own].direction == self._tracks[other].direction
         is_new = self._originals[other] == other != self._originals[own]
-        return other == own or (same_network and is_new)
+        return other == own or (same_network and same_test and is_new)
 
 
 def _log_odds(failed: Flags, good_shares: Floats) -> float:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cellsleuth.causes.cause import Fix
 from cellsleuth.diagnosis.result import Action, Diagnosis, Plan, Verdict
 from cellsleuth.diagnosis.trial import remedy_fix
+from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.network import Cell
 from cellsleuth.radio.changes import Change
 from cellsleuth.radio.plan.findings import LEAST_GAIN_S, Remedy, remedy_for
@@ -26,7 +27,7 @@ def planned(diagnoses: Sequence[Diagnosis]) -> list[Diagnosis]:
     if not routes:
         seconds = round(sum(diagnosis.seconds_under_target for diagnosis in diagnoses), 1)
         return [replace(diagnosis, plan=Plan(seconds)) for diagnosis in diagnoses]
-    remedies = _remedies(routes)
+    remedies = _remedies(routes, frozenset(v.drop for d in judged for v in d.drops if v.is_one_off))
     adjustments = [step.adjustment for remedy in remedies for step in remedy.steps]
     untested = _untested(judged, remedies)
     plan = Plan(
@@ -43,10 +44,10 @@ def planned(diagnoses: Sequence[Diagnosis]) -> list[Diagnosis]:
     ]
 
 
-def _remedies(routes: Sequence[Route]) -> Sequence[Remedy]:
+def _remedies(routes: Sequence[Route], one_offs: frozenset[Drop]) -> Sequence[Remedy]:
     from cellsleuth.radio.plan.search import choose
 
-    return routes[0].remedies if len(routes) == 1 else choose(routes)
+    return routes[0].remedies if len(routes) == 1 and not one_offs else choose(routes, one_offs)
 
 
 def _action(remedy: Remedy) -> Action:

@@ -8,13 +8,13 @@ import numpy as np
 from cellsleuth.drive.drops import lost_rows
 from cellsleuth.drive.log import Flags, Log, any_known, make_log
 from cellsleuth.drive.pauses import excused
-from cellsleuth.drive.scenario import Event, Scenario
+from cellsleuth.drive.scenario import Direction, Event, Scenario
 from cellsleuth.drive.trajectory import Trajectory, follow
 
 _KEPT = (
     *("time_s", "longitude", "latitude", "speed_kmh", "generation", "pci", "cell_id", "arfcn"),
     *("throughput_mbps", "rsrp_dbm", "rsrq_db", "sinr_db", "cqi", "mcs", "rank", "bler_percent"),
-    *("prb", "carriers", "pci_generation"),
+    *("prb", "carriers", "pci_generation", "tx_power_dbm", "headroom_db"),
 )
 
 
@@ -23,6 +23,7 @@ class Track:
     log: Log
     """Without neighbours and component carriers, which are most of a log by size."""
     events: tuple[Event, ...] | None
+    direction: Direction
     threshold_mbps: float
     testing: Flags
     """The samples on which a test loaded the link."""
@@ -48,4 +49,12 @@ def track_of(scenario: Scenario) -> Track:
         filled = ~np.isin(log.time_s, rates.time_s[~np.isnan(rates.throughput_mbps)])
     columns = {name: getattr(log, name) for name in _KEPT}
     kept = make_log(**{name: values for name, values in columns.items() if any_known(values)})
-    return Track(kept, scenario.events, scenario.threshold_mbps, testing, lost, filled)
+    return Track(
+        kept,
+        scenario.events,
+        scenario.source.direction,
+        scenario.threshold_mbps,
+        testing,
+        lost,
+        filled,
+    )

@@ -29,6 +29,8 @@ MEASURES = {
     "bler_percent": Measure("BLER", "%"),
     "prb": Measure("PRBs"),
     "carriers": Measure("Carriers"),
+    "tx_power_dbm": Measure("Transmit power", "dBm"),
+    "headroom_db": Measure("Power headroom", "dB"),
     "speed_kmh": Measure("Speed", "km/h"),
 }
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from math import isnan
 from typing import Any, Literal
 
+from cellsleuth.drive.scenario import Direction
 from cellsleuth.drive.track import Track
 from cellsleuth.kpis.counts import EventCounts
 from cellsleuth.kpis.measures import MEASURES
@@ -31,6 +32,7 @@ class TargetResult:
 class Kpis:
     """None, or a missing key, is something that the logs do not record."""
 
+    direction: Direction
     seconds: float
     test_seconds: float
     seconds_lost: float
@@ -50,6 +52,7 @@ class Kpis:
         measures, levels = self.measures, self.share_at_least
         return {
             **{name: asdict(measures[name]) if name in measures else None for name in MEASURES},
+            "direction": self.direction,
             "seconds": self.seconds,
             "test_seconds": self.test_seconds,
             "seconds_lost": self.seconds_lost,
@@ -65,6 +68,7 @@ class Kpis:
 
 
 def kpis_of(tracks: Sequence[Track], settings: KpiSettings) -> Kpis:
+    """Of logs of one direction."""
     pool = Pool(tracks, settings.bin_m)
     measured = {name: pool.measure(name) for name in MEASURES}
     measures = {name: _distribution(each) for name, each in measured.items() if each.values.size}
@@ -72,6 +76,7 @@ def kpis_of(tracks: Sequence[Track], settings: KpiSettings) -> Kpis:
         track.trajectory.odometer_m[-1] for track in tracks if "longitude" in track.log.recorded
     ]
     return Kpis(
+        tracks[0].direction,
         round(sum(float(track.log.duration_s.sum()) for track in tracks), 3),
         round(sum(float(track.log.duration_s[track.testing].sum()) for track in tracks), 3),
         round(sum(float(track.log.duration_s[track.lost].sum()) for track in tracks), 3),
@@ -83,7 +88,11 @@ def kpis_of(tracks: Sequence[Track], settings: KpiSettings) -> Kpis:
         {name: round(share, 4) for name, share in pool.technologies.items()},
         {name: round(share, 4) for name, share in pool.bands.items()},
         pool.counts,
-        tuple(_judged(target, pool) for target in settings.targets),
+        tuple(
+            _judged(target, pool)
+            for target in settings.targets
+            if target.direction in ("", tracks[0].direction)
+        ),
     )
 
 

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 from typing import Any, Literal
 
@@ -42,6 +42,7 @@ _COUNT_WORDS = {
     "access_failures": r"(?:random access|access|rach) failures?",
 }
 _TECHNOLOGY_WORDS = {TECHNOLOGIES[5]: "5g|nr", TECHNOLOGIES[4]: "4g|lte"}
+_DIRECTION_WORDS = {"downlink": "downlink|download|dl", "uplink": "uplink|upload|ul"}
 # Words that a target may hold, and that change nothing.
 _FILLER = r"\b(?:the|of|for|in|on|at|a|is|be|must|should|shall|target|kpi|serving|with)\b|:"
 _NUMBER = rf"(?P<sign>- ?)?(?P<number>{QUANTITY})"
@@ -77,6 +78,8 @@ class KpiTarget:
     bound: Bound
     percent: float = nan
     level: Bound | None = None
+    direction: str = ""
+    """It applies only to logs of this direction, if it names one."""
 
     @property
     def unit(self) -> str:
@@ -117,7 +120,8 @@ class KpiTarget:
         return nan if count is None else count
 
     def __str__(self) -> str:
-        return f"{self.title}: {with_unit(str(self.bound), self.unit)}"
+        title = ", ".join(filter(None, (self.title, self.direction)))
+        return f"{title}: {with_unit(str(self.bound), self.unit)}"
 
 
 @dataclass(frozen=True)
@@ -138,8 +142,9 @@ def read_target(clause: str) -> KpiTarget | None:
     readers = _statistic, _share_at_level, _technology, _handover_success, _count
     for read in readers:
         words = _Words(clause)
+        direction = words.one_of(_DIRECTION_WORDS)
         if (target := read(words)) and words.are_used_up:
-            return target
+            return replace(target, direction=direction or "")
     return None
 
 

@@ -13,7 +13,8 @@ _STATISTICS = "Mean", "P5", "P50", "P95"
 
 
 def heading(kpis: Kpis) -> str:
-    return f"KPIs, weighed by {f'distance in bins of {kpis.bin_m:g} m' if kpis.bin_m else 'time'}"
+    weight = f"distance in bins of {kpis.bin_m:g} m" if kpis.bin_m else "time"
+    return f"{'Uplink ' * (kpis.direction == 'uplink')}KPIs, weighed by {weight}"
 
 
 def statistics(kpis: Kpis, after: Kpis | None = None) -> TextRows:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from operator import call
 
 from cellsleuth.campaign.record import Skipped, batch_record
 from cellsleuth.diagnosis.result import Diagnosis
@@ -11,4 +12,6 @@ def as_json(
     diagnoses: Sequence[Diagnosis], skipped: Sequence[Skipped] = (), indent: int | None = None
 ) -> str:
     """Indenting costs json its fast encoder."""
-    return json.dumps(batch_record(diagnoses, skipped), indent=indent, allow_nan=False)
+    return json.dumps(
+        batch_record(diagnoses, skipped), indent=indent, allow_nan=False, default=call
+    )

@@ -8,50 +8,55 @@ from cellsleuth.kpis.summary import Kpis
 from cellsleuth.kpis.wording import TextRows, figure, percent
 from cellsleuth.report.names import flat, log_name
 
-ALL = "All logs"
-
 
 def kpi_text(campaign: Campaign) -> str:
-    if (kpis := _shown(campaign)) is None:
-        return ""
-    by_log = wording.aligned(_by_log(campaign))
-    return "\n".join([*wording.as_lines(kpis), *(["", "KPIs by log", *by_log] if by_log else [])])
+    parts = []
+    for kpis in _shown(campaign):
+        by_log = wording.aligned(_by_log(campaign, kpis))
+        parts += [wording.as_lines(kpis), ["KPIs by log", *by_log] if by_log else []]
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
-def kpi_view(campaign: Campaign) -> Record | None:
-    if (kpis := _shown(campaign)) is None:
-        return None
-    return {
-        "heading": wording.heading(kpis),
-        "statistics": wording.statistics(kpis),
-        "facts": list(wording.facts(kpis).items()),
-        "targets": wording.targets(kpis),
-        "by_log": _by_log(campaign),
-    }
+def kpi_views(campaign: Campaign) -> list[Record]:
+    return [
+        {
+            "heading": wording.heading(kpis),
+            "statistics": wording.statistics(kpis),
+            "facts": list(wording.facts(kpis).items()),
+            "targets": wording.targets(kpis),
+            "by_log": _by_log(campaign, kpis),
+        }
+        for kpis in _shown(campaign)
+    ]
 
 
-def kpi_rows(campaign: Campaign, whole: str = ALL) -> tuple[list[Record], list[Record]]:
-    """A row for each log, after one for all together. And the same for each target."""
-    named = [(log_name(diagnosis), diagnosis.kpis) for diagnosis in campaign]
-    if campaign.kpis and len(campaign) > 1:
-        named.insert(0, (whole, campaign.kpis))
-    records = [(name, kpis.as_record()) for name, kpis in named]
+def kpi_rows(campaign: Campaign) -> tuple[list[Record], list[Record]]:
+    """A row for each log, after one for all of a direction. And the same for each target."""
+    together = campaign.kpis_by_direction.values() if len(campaign) > 1 else ()
+    records = [
+        *(
+            ("All " + "uplink " * (k.direction == "uplink") + "logs", k.as_record())
+            for k in together
+        ),
+        *((log_name(diagnosis), diagnosis.kpis.as_record()) for diagnosis in campaign),
+    ]
     targets = [{"log": name} | each for name, record in records for each in record.pop("targets")]
     rows = [{"log": name} | flat(record) for name, record in records]
     return [{k: v for k, v in row.items() if v is not None} for row in rows], targets
 
 
-def _shown(campaign: Campaign) -> Kpis | None:
+def _shown(campaign: Campaign) -> list[Kpis]:
     """A question's ten seconds have no KPIs worth showing, unless a target asks for them."""
-    kpis = campaign.kpis
-    return kpis if kpis and (kpis.targets or not all(d.is_question for d in campaign)) else None
+    if all(each.is_question and not each.kpi_settings.targets for each in campaign):
+        return []
+    return list(campaign.kpis_by_direction.values())
 
 
-def _by_log(campaign: Campaign) -> TextRows:
-    judged = bool(campaign.kpis and campaign.kpis.targets)
+def _by_log(campaign: Campaign, together: Kpis) -> TextRows:
     header = ["", "km", "Mbps", "P5 Mbps", "RSRP", "SINR", "At target", "Lost (s)"]
-    rows = [[log_name(d), *_key_figures(d.kpis)] for d in campaign] if len(campaign) > 1 else []
-    return [[*header, *["Targets met"] * judged], *rows]
+    own = [each for each in campaign if each.source.direction == together.direction]
+    rows = [[log_name(each), *_key_figures(each.kpis)] for each in own] if len(own) > 1 else []
+    return [[*header, *["Targets met"] * bool(together.targets)], *rows]
 
 
 def _key_figures(kpis: Kpis) -> list[str]:

@@ -19,7 +19,7 @@ from cellsleuth.diagnosis.record import Record, drop_record, log_record, or_null
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.diagnosis.wording import ASSESSED
 from cellsleuth.report.drives import Drive, Report, evidence, span_s
-from cellsleuth.report.kpi_tables import kpi_view
+from cellsleuth.report.kpi_tables import kpi_views
 from cellsleuth.report.names import title
 from cellsleuth.report.pictures import picture
 from cellsleuth.report.series import packed_series
@@ -56,7 +56,7 @@ def view_json(report: Report) -> str:
         "by_place": [
             vars(loss) | {"cause": title(loss.cause)} for loss in campaign.losses["place"]
         ],
-        "kpis": kpi_view(campaign),
+        "kpis": kpi_views(campaign),
         "drives": [
             _drive(drive, budget, [cell_of[log, verdict.drop] for verdict in drive.diagnosis.drops])
             for log, drive in enumerate(drives)

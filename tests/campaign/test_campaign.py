@@ -107,3 +107,22 @@ def test_every_xcal_log_runs_in_one_campaign(cli, development_data):
     assert all(
         1 <= each["failed_passes"] <= each["passes"] for each in record["summary"]["by_place"]
     )
+
+
+def test_a_drop_that_did_not_recur_calls_for_no_change(development_data, tmp_path):
+    def loaded(case, day):
+        folder = development_data / "ns3" / case
+        text = (folder / "log.csv").read_text().replace("2026-03-20", f"2026-03-{day}")
+        (log := tmp_path / f"{case}-{day}.csv").write_text(text)
+        tables = {
+            name: folder.with_name("11-late_handover") / f"{name}.csv"
+            for name in ("cells", "config")
+        }
+        return cellsleuth.load(log, threshold_mbps=2.91, **tables)
+
+    def changed_pcis(*cases):
+        logs = [loaded(case, day) for day, case in enumerate(cases, start=21)]
+        return {c.pci for c in cellsleuth.diagnose_campaign(logs, mode="rules")[0].plan.changes}
+
+    assert changed_pcis("11-late_handover", "11-late_handover", "11-none") == {282}
+    assert changed_pcis("11-late_handover", "11-none", "11-none") == set()

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,11 +14,15 @@ from tests.support.logs import diagnose, over, rows, write
 from tests.support.roads import WEAK, drive
 
 XCAL = "TIME_STAMP", "Smart Phone Smart Throughput Mobile Network DL Throughput [Mbps]", 1
+XCAL_UPLINK = "TIME_STAMP", XCAL[1].replace("DL", "UL"), 1
+LTE_RSRP = "LTE KPI PCell Serving RSRP[dBm]"
 NR_RSRP, NR_SINR = "5G KPI PCell RF Serving SS-RSRP [dBm]", "5G KPI PCell RF Serving SS-SINR [dB]"
 # The headers of the time and the throughput, the Mbps in its unit, and those of RSRP and SINR.
 LOGS = {
     "xcal_downlink_drive.csv": (*XCAL, NR_RSRP, None),
     "xcal_highway_gaming.csv": (*XCAL, NR_RSRP, NR_SINR),
+    "xcal_uplink_1.csv": (*XCAL_UPLINK, LTE_RSRP, None),
+    "xcal_uplink_2.csv": (*XCAL_UPLINK, LTE_RSRP, None),
     "nemo_indoor_5g.csv": ("Time", "throughput_DL", 1e-6, "RSRP", "SINR"),
     "gnettrack_download.csv": ("Timestamp", "DL_bitrate", 1e-3, "RSRP", "SNR"),
     "gnettrack_native.txt": ("Timestamp", "DL_bitrate", 1e-3, "Level", "SNR"),
@@ -144,3 +150,17 @@ def test_logs_together_are_weighed_by_their_length(tmp_path):
     logs = drive(tmp_path / "a.csv", (0, 750, WEAK), end=750), drive(tmp_path / "b.csv", end=2250)
     kpis = cellsleuth.diagnose_campaign(logs, mode="rules").kpis
     assert (kpis.seconds, kpis.share_at_least["rsrp_dbm"][-110]) == (200, 0.75)
+
+
+def test_uploads_have_kpis_and_targets_of_their_own(cli, tmp_path):
+    down = drive(tmp_path / "down.csv")
+    up = drive(tmp_path / "up.csv", **{"DL Throughput (Mbps)": None, "UL Throughput (Mbps)": 20})
+    intent = "mean DL throughput over 100 Mbps, mean uplink throughput over 30 Mbps"
+    record = json.loads(cli("diagnose", up, down, "--mode=rules", "--json", "--intent", intent)[1])
+    found = [record[key]["targets"] for key in ("kpis", "uplink_kpis")]
+    assert [(each["value"], each["result"]) for (each,) in found] == [
+        (pytest.approx(200, abs=2), "pass"),
+        (20, "fail"),
+    ]
+    with pytest.raises(cellsleuth.InputError, match="uploads"):
+        cellsleuth.compare(down, up, mode="rules")

@@ -54,6 +54,8 @@ def compare(
     both = [*sets[0], *sets[1]]
     if any(diagnosis.is_question for diagnosis in both):
         raise InputError("A question has too few samples to compare. Give drive logs.")
+    if len({diagnosis.source.direction for diagnosis in both}) > 1:
+        raise InputError("Some logs are uploads and others downloads. Compare each kind by itself.")
     (threshold_mbps,) = {diagnosis.threshold_mbps for diagnosis in both}
     tracks = [diagnosis.track for diagnosis in both]
     roads = roads_of(tracks)

@@ -96,14 +96,14 @@ class _Trial:
     """Those in which it wins time."""
 
 
-def choose(routes: Sequence[Route]) -> tuple[Remedy, ...]:
-    """In the order of the time that they win."""
-    return tuple(iter(_Search(routes).next_remedy, None))
+def choose(routes: Sequence[Route], one_offs: frozenset[Drop] = frozenset()) -> tuple[Remedy, ...]:
+    """In the order of the time that they win. Drops that did not recur call for no change."""
+    return tuple(iter(_Search(routes, one_offs).next_remedy, None))
 
 
 class _Search:
-    def __init__(self, routes: Sequence[Route]) -> None:
-        self._routes = routes
+    def __init__(self, routes: Sequence[Route], one_offs: frozenset[Drop]) -> None:
+        self._routes, self._one_offs = routes, one_offs
         self._made: tuple[Adjustment, ...] = ()
         self._lost_s: dict[Section, Floats] = {}
         """In each section that the changes so far have reached."""
@@ -163,6 +163,8 @@ class _Search:
                 in_drops_s[drop] += in_drop_s
         mended = {drop: s for drop, s in in_drops_s.items() if s >= MENDED_SHARE * drop.seconds}
         if gain_s < LEAST_GAIN_S or not (mended or sections):
+            return None
+        if mended and mended.keys() <= self._one_offs:
             return None
         area_change = suspect.area.change(self._made, reset.adjustments) if suspect.area else None
         if area_change and area_change < -MAX_AREA_LOSS:

@@ -9,7 +9,6 @@ function textTable(className, [header, ...rows]) {
 }
 
 function kpiSection(kpis) {
-  if (!kpis) return null;
   const hasTargets = kpis.targets.length > 1, hasLogs = kpis.by_log.length > 1;
   return el("details", { class: "kpis", open: (hasTargets || hasLogs) && "" },
     el("summary", {}, el("h2", {}, kpis.heading)),

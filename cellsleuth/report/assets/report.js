@@ -24,7 +24,7 @@ function showReport(root, view, onSelect = () => {}) {
   const jump = (drop) => (select(drop), stage.scrollIntoView());
 
   root.classList.add("report");
-  refill(root, summary(view, drops, jump), placeSection(view.by_place), kpiSection(view.kpis),
+  refill(root, summary(view, drops, jump), placeSection(view.by_place), view.kpis.map(kpiSection),
     view.drives.length > 1 && el("label", { class: "chooser" }, "Drive ", chooser), stage);
   open(view.drives[0]);
   return { select, destroy: () => current.destroy() };
