@@ -159,8 +159,7 @@ class Chain:
         cause, found = self._deciding(checks)
         unchecked = sum(posterior.get(c.cause.name, 0) for c in checks if c.status == "unknown")
         rivals = 1 - posterior[cause.name] / max(1 - unchecked, 1e-9)
-        carried = cause.path[-1].carries(found)
-        return signs(carried, found.measurement.shortfall, self.drop.rows.size, rivals, unchecked)
+        return signs(cause, found, rivals, unchecked, cause is shown_cause(self.finding))
 
     def fix(self, checks: Sequence[Check]) -> Fix | None:
         if self.verdict(checks) is None:

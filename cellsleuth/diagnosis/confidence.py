@@ -6,6 +6,8 @@
 from math import exp, isnan, log
 from typing import NamedTuple
 
+from cellsleuth.causes.cause import Cause, Found
+
 
 class Signs(NamedTuple):
     """Each runs from 0 to 1, and is a reason to doubt the verdict."""
@@ -16,31 +18,47 @@ class Signs(NamedTuple):
     """1 if the log lacks the factor that would show that share."""
     thin_margin: float
     few_samples: float
+    shallow: float
+    """How close the drop's rate stays to the target."""
     rivals: float
     """The profile's probability of the other causes that were checked."""
     unchecked: float
     """Its probability of those that could not be."""
+    untried: float
+    """1 unless the twin has confirmed the cause."""
 
 
-_LOG_ODDS = 4.0
-_WEIGHTS = Signs(2.0, 1.5, 1.0, 1.0, 1.0, 0.5)
+_LOG_ODDS = 5.69
+_WEIGHTS = Signs(
+    unexplained=0.77,
+    unmeasured=0.84,
+    thin_margin=0.88,
+    few_samples=2.77,
+    shallow=0.45,
+    rivals=1.46,
+    unchecked=0.4,
+    untried=2.31,
+)
 
 # A figure this many near misses past its limit, or a drop of this many samples, leaves no doubt.
 _CLEAR_MARGIN = 2
-_AMPLE_SAMPLES = 32
+_AMPLE_SAMPLES = 16
 
 
-def signs(carried: float, shortfall: float, samples: int, rivals: float, unchecked: float) -> Signs:
+def signs(cause: Cause, found: Found, rivals: float, unchecked: float, confirmed: bool) -> Signs:
     def share(value: float) -> float:
         return min(max(value, 0), 1)
 
+    carried, drop = 1 if confirmed else cause.path[-1].carries(found), found.drop
     return Signs(
         0 if isnan(carried) else share(1 - carried),
         float(isnan(carried)),
-        share(1 - abs(shortfall) / _CLEAR_MARGIN),
-        share(1 - log(samples, _AMPLE_SAMPLES)),
+        share(1 - abs(found.measurement.shortfall) / _CLEAR_MARGIN),
+        share(1 - log(max(min(drop.rows.size, drop.seconds), 1), _AMPLE_SAMPLES)),
+        share(drop.mean_mbps / found.scenario.threshold_mbps) ** 2,
         rivals,
         unchecked,
+        float(not confirmed),
     )
 
 

@@ -33,6 +33,8 @@ FADE = {"RSRP": during(-88, -121), "SINR": during(16, -4), "MCS": during(19, 2)}
         ("interference", {"SINR": None, "MCS": during(22, 3), "BLER": during(8, 35)}),
         ("interference", {"RSRP": during(-96, -106), "SINR": during(23, -7), "MCS": during(20, 6)}),
         ("interference", {"SINR": during(13, -5), "MCS": during(15, 4), "PRBs": during(90, 25)}),
+        ("undetermined", {"MCS": 22, "Rank": during(4, 1), "mbps": during(200, 50)}),
+        ("interference", {"SINR": 13, "BLER": during(10, 55), "mbps": during(200, 90)}),
         # The phone hands over out of the drop, and not into it.
         ("interference", {"SINR": during(20, -3), "mbps": LOW, "PCI": over(1, s24_60=2)}),
     ],
@@ -77,6 +79,25 @@ def test_a_long_drop_is_split_where_a_fade_gives_way_to_interference(drops):
         ("weak_coverage", 10),
         ("interference", pytest.approx(30, abs=1)),
     ]
+
+
+def test_the_pauses_of_a_video_are_blamed_on_neither_handovers_nor_fallback(drops):
+    lengths = (2, 3, 1, 4, 2, 1, 3, 5, 1, 2, 4, 1, 3, 2, 1)
+    mbps = [rate for pause in lengths for rate in (60, 70, *[0.004] * pause)][:60]
+    found = drops(mbps, Technology=over("NR", s20_30="LTE"), PCI=over(1, s41_60=2))
+    assert {verdict.cause for verdict in found} == {"insufficient_traffic"}
+    assert "continuous download" in found[0].fix.action
+
+
+def test_a_handover_after_which_data_flowed_well_explains_no_later_dip(drops):
+    dip = over(200, s23_25=20)
+    causes = [drops(dip, PCI=over(1, **{f"s{at}_60": 2}))[0].cause for at in (20, 23)]
+    assert causes == ["insufficient_traffic", "handover_interruption"]
+
+
+def test_a_weaker_neighbor_is_no_better_cell_where_sinr_is_low(drops):
+    rival = {"Neighbor_1_PCI": 7, "Neighbor_1_RSRP": during(-100, -84), "PCI": over(100, s30_60=7)}
+    assert drops(SINR=during(15, -2), **rival)[0].cause == "interference"
 
 
 def test_confidence_falls_with_few_samples_and_with_missing_factors(drops):

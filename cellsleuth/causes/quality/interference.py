@@ -5,6 +5,7 @@ from math import isnan
 import numpy as np
 
 from cellsleuth.causes.cause import Cause, Fix, Found, Link, Picture
+from cellsleuth.causes.evidence.account import account
 from cellsleuth.causes.evidence.contrast import FADE_DB, levels
 from cellsleuth.causes.evidence.link import FELL, MOST, POOR_INDEX, LinkQuality, link_quality
 from cellsleuth.causes.evidence.neighbors import MOD30_GAP_DB
@@ -90,6 +91,15 @@ def only_noise(found: Found) -> str | None:
     return None if raised or crowded else "the weak signal explains that"
 
 
+def rank_alone(found: Found) -> str | None:
+    """Fewer layers at the same SINR and MCS point to the antennas, or to a line of sight."""
+    link = link_quality(found.scenario, found.drop)
+    sinr, good = levels(found.scenario, found.drop, "sinr_db")
+    steady = link.during >= link.good - 1 and not sinr <= good - found.limits[FADE_DB]
+    by_rank = account(found.scenario, found.drop).share("rank") > MOST
+    return "only the rank fell, at the same SINR and MCS" if steady and by_rank else None
+
+
 def small_loss(found: Found) -> str | None:
     link = link_quality(found.scenario, found.drop)
     if link.is_the_limit or isnan(link.kept):
@@ -126,7 +136,7 @@ CAUSE = Cause(
     needs=("rsrp_dbm",),
     limits=(LOW_SINR_DB,),
     path=(
-        Link("low SINR", only_noise),
+        Link("low SINR", only_noise, rank_alone),
         Link("lower MCS and rank", no_data, unchanged_link, small_loss, carries=link_share),
     ),
     fix=find_interferer,
