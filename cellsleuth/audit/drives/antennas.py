@@ -22,6 +22,7 @@ from cellsleuth.radio.geometry import offset_m, turn_deg
 # In units of log-likelihood: what a mistake must gain, and how much a freer one must gain more.
 _EVIDENCE, _EXPLAINED_SHARE = 8, 1 / 3
 _PRICE = {"crossed": 0, "weak": 3, "turned": 2, "moved": 6}
+_LEAST_PLACES = {"crossed": 4, "weak": 4, "turned": 4, "moved": 8}
 _SMOOTHEST = 0.6
 # The standard deviations of a sound mast from its table.
 _SOUND_TURN_DEG, _SOUND_MOVE_M, _SOUND_LOSS_DB = 7, 30, 3
@@ -64,6 +65,7 @@ def contradiction(inventory: Inventory, survey: Survey) -> Finding | None:
         *_weak(survey, as_listed, weakened),
         *_moved(inventory, survey),
     ]
+    explanations = [found for found in explanations if _is_witnessed(survey, found.mistake)]
     best = min(explanations, key=_priced, default=None)
     if best is None or best.misfit > (1 - _EXPLAINED_SHARE) * sound:
         return None
@@ -71,6 +73,12 @@ def contradiction(inventory: Inventory, survey: Survey) -> Finding | None:
     roughness = max(_SMOOTHEST, (best.misfit + 3) / (survey.noise + 3))
     evidence = (sound - best.misfit) / roughness - _PRICE[best.mistake]
     return best.finding if evidence >= _EVIDENCE else None
+
+
+def _is_witnessed(survey: Survey, mistake: str) -> bool:
+    """One reflection can put the wrong sector ahead in a few places, but hardly two sectors."""
+    both_sides = mistake == "crossed" and np.unique(survey.strongest).size > 1
+    return both_sides or survey.strongest.size >= _LEAST_PLACES[mistake]
 
 
 def _priced(explanation: _Explanation) -> float:

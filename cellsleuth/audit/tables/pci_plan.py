@@ -7,10 +7,12 @@ from scipy.spatial import KDTree
 
 from cellsleuth.audit.inventory import Inventory, keyed
 from cellsleuth.audit.tables.borders import Borders
+from cellsleuth.drive.log import Rows
 
 LTE_PCIS, NR_PCIS = 504, 1008  # TS 36.211, 6.11 and TS 38.211, 7.4.2.1
 # A PCI that none of so many nearest cells has is several tiers from its next use.
 _NEAREST_CELLS = 250
+_ANY_REUSE_M = 100_000
 _ALL = np.arange(NR_PCIS)
 
 
@@ -53,8 +55,7 @@ class PciPlan:
         free[first : NR_PCIS if self._of_nr[cell] else LTE_PCIS : 3] = True
         for pci in opposite:
             free[pci % 30 :: 30] = False
-        apart_m, nearest = self._tree.query(self._points[cell], _NEAREST_CELLS)
-        near = self._placed[nearest[apart_m < 1e7]]
+        near = self._near(cell)
         # An old PCI stays reserved, since the change that frees it may not be made.
         used = np.concatenate([self.pci[near], self._inventory.pci[near]])
         free[used[used < NR_PCIS]] = False
@@ -77,6 +78,12 @@ class PciPlan:
             if (trial[cell] - self._pcis[other]) % 3 and self._conflicts(trial) <= allowed:
                 return self._assign({s: pci for s, pci in trial.items() if pci != self._pcis[s]})
         return {}
+
+    def _near(self, cell: int) -> Rows:
+        apart_m, nearest = self._tree.query(
+            self._points[cell], _NEAREST_CELLS, distance_upper_bound=_ANY_REUSE_M
+        )
+        return self._placed[nearest[np.isfinite(apart_m)]]
 
     def _conflicts(self, trial: dict[int, int]) -> set[tuple[int, int, int]]:
         return {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from math import isnan, nan
 from typing import Any
 
@@ -28,6 +29,7 @@ SETTING_FIELDS = (
 _WATTS = "w", "watt", "watts", "mw"
 _DURATION = re.compile(r"(?:ms)?(\d+(?:[.,]\d+)?)[ _]?(?:ms)?", re.I)
 _INDOOR = re.compile(r"\b(in ?door|in.?building|ibs|ibc|das|pico|femto)\b|室[内分]", re.I)
+_SEPARATORS = str.maketrans(",;|/[]", " " * 6)
 _NUMERIC_ID = re.compile(r"(\d{1,3}(?:[.,'\s]\d{3})+|\d+)(?:[.,]00?)?")
 
 
@@ -181,8 +183,14 @@ def _symbols(text: str) -> float:
 
 def _neighbors(text: str) -> frozenset[int] | None:
     """PCIs, alone or as site_frequency_PCI. A blank, or a list of other names, is not known."""
-    entries = re.findall(r"[^\s,;|/\[\]]+", text)
-    pcis = [re.fullmatch(r"(?:\w+_\d+_)?(\d{1,4})", entry) for entry in entries]
-    if text.casefold() in MISSING or not all(pcis):
+    if text.casefold() in MISSING:
         return None
-    return frozenset(int(pci[1]) for pci in pcis if pci)
+    entries = text.translate(_SEPARATORS).split()
+    pcis = frozenset(map(_listed_pci, entries))
+    return None if -1 in pcis else pcis
+
+
+@lru_cache(maxsize=4096)
+def _listed_pci(entry: str) -> int:
+    match = re.fullmatch(r"(?:\w+_\d+_)?(\d{1,4})", entry)
+    return int(match[1]) if match else -1
