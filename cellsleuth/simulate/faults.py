@@ -137,19 +137,22 @@ def carrier_loss(block: Block, rng: Generator) -> None:
 
 
 def wrong_azimuth(block: Block, rng: Generator) -> None:
-    """The whole head of the mast is turned, so that neither sector faces the block."""
+    """The head of the mast is turned away, which shows where no other site reaches the road."""
     serving, sector = block.antennas[SERVING], block.antennas[SECTOR]
     turn_deg = np.sign(sector.heading_deg - serving.heading_deg) * rng.integers(95, 120)
     for antenna in (serving, sector):
         antenna.heading_deg += float(turn_deg)
-    block.blockage_db[:, RIVAL] += 30
+    block.blockage_db[:, RIVAL] = -6
+    block.blockage_db[block.stretch, RIVAL] = 45
 
 
 def low_power(block: Block, rng: Generator) -> None:
-    """The serving cell's amplifier was left turned down."""
-    less_db = int(rng.integers(14, 20))
-    block.antennas[SERVING].power_dbm -= less_db
-    block.blockage_db[:, [SECTOR, RIVAL]] += less_db
+    """The serving cell was left turned down, which shows in a dip that it would else ride out."""
+    serving, less_db = block.antennas[SERVING], int(rng.integers(8, 12))
+    usual_dbm = serving.mean_rsrp_dbm(block.road_m[block.stretch])
+    block.blockage_db[block.stretch] += (usual_dbm - rng.uniform(-95, -93))[:, None]
+    serving.power_dbm -= less_db
+    block.blockage_db[:, RIVAL] += less_db
 
 
 def _take_turns(block: Block, swing_db: Floats) -> None:

@@ -55,8 +55,12 @@ def test_the_fault_loses_time_and_the_repair_wins_it_back(case, folder, simulato
     assert not outcome.is_worse
 
 
-def test_cellsleuth_finds_a_cause_from_the_three_tables(case, folder):
-    assert cellsleuth_answer(folder, case.scene.target_mbps).cause is not None
+def test_the_plan_from_the_three_tables_mends_the_road(case, folder, simulator, tmp_path):
+    answer = cellsleuth_answer(folder, case.scene.target_mbps)
+    outcome = drive_again(case, answer, simulator, tmp_path)
+    assert outcome.is_named
+    assert outcome.is_success
+    assert answer.predicted_s == pytest.approx(outcome.road.after_s, abs=2)
 
 
 def test_a_repair_holds_on_another_random_run(case, folder, simulator):
