@@ -7,10 +7,11 @@ import numpy as np
 from cellsleuth.causes.measurement import Measurement
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.drive.earth import distance_m
-from cellsleuth.drive.log import known
+from cellsleuth.drive.log import FIELDS, known
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.radio.geometry import PHONE_HEIGHT_M
 from cellsleuth.report.drives import deciding_check
+from cellsleuth.report.series import CHARTED
 
 Drawing = dict[str, object]
 
@@ -22,12 +23,15 @@ def picture(scenario: Scenario, verdict: Verdict) -> Drawing:
             return beam
         if wanted.kind in ("beam", "rivals") and "rsrp_dbm" in scenario.recorded:
             return {"kind": "rivals", "pci": verdict.drop.pci, "rival": found.details.get("pci")}
-        if wanted.kind == "changes" and wanted.series in scenario.recorded:
+        charted = wanted.series in scenario.recorded.intersection((*CHARTED, "serving"))
+        if wanted.kind == "changes" and charted:
             return {"kind": "changes", "series": wanted.series}
         if wanted.kind == "level" and found.quantity == "grant_share":
             good = next(factor.good for factor in verdict.factors if factor.name == "grants")
             return {"kind": "level", "series": "grants", "limit": round(found.limit * good)}
-        if wanted.kind == "level" and not found.quantity.endswith("_share"):
+        # A check may fall back on another measurement, whose limit does not belong on this chart.
+        other = found.quantity != wanted.series and found.quantity in FIELDS
+        if wanted.kind == "level" and charted and not (other or found.quantity.endswith("_share")):
             return {"kind": "level", "series": wanted.series, "limit": found.limit}
     return {"kind": "level", "series": "throughput_mbps", "limit": None}
 

@@ -9,7 +9,7 @@ from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import Floats, Log, Rows
 from cellsleuth.report.drives import Drive, cell_key
 
-_MEASURES = (
+CHARTED = (
     *("throughput_mbps", "rsrp_dbm", "sinr_db", "prb", "speed_kmh", "grants", "cce_failure"),
     *("generation", "arfcn", "anchor_pci", "pci"),
 )
@@ -23,7 +23,7 @@ def packed_series(drive: Drive, budget: int) -> dict[str, str]:
     """Little-endian floats in base 64, after their size in bytes. NaN breaks a line at a gap."""
     log = drive.scenario.log
     rows = thinned_rows(log, [verdict.drop for verdict in drive.diagnosis.drops], budget)
-    names = [name for name in (*_MEASURES, *_EXACT) if name in log.recorded]
+    names = [name for name in (*CHARTED, *_EXACT) if name in log.recorded]
     columns = {name: getattr(log, name)[rows] for name in names} | _neighbors(log, rows)
     if drive.placed.any():
         columns["band"] = drive.band_numbers[rows]
