@@ -1,11 +1,9 @@
 """The record of a campaign, which `diagnose --json` prints. docs/output.md describes each key."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
 
-from cellsleuth.campaign.campaign import campaign_of
-from cellsleuth.campaign.spots import Hit
+from cellsleuth.campaign.campaign import Campaign
 from cellsleuth.diagnosis.record import (
     Record,
     drop_record,
@@ -14,7 +12,6 @@ from cellsleuth.diagnosis.record import (
     reasoning_record,
     what_if_record,
 )
-from cellsleuth.diagnosis.result import Diagnosis
 
 SCHEMA = 1
 
@@ -27,24 +24,19 @@ class Skipped:
     message: str
 
 
-def batch_record(diagnoses: Sequence[Diagnosis], skipped: Sequence[Skipped] = ()) -> Record:
-    """Each of its `drops` is a function that gives that drop's record.
-
-    Those are most of the record by size, and so need never all be in memory at once.
-    """
-    campaign = campaign_of(diagnoses)
-    targets = {diagnosis.threshold_mbps for diagnosis in diagnoses}
+def batch_record(campaign: Campaign, skipped: Sequence[Skipped] = ()) -> Record:
+    """All but the `drops`, which are most of it by size."""
+    targets = {diagnosis.threshold_mbps for diagnosis in campaign}
     together = list(campaign.kpis_by_direction.values())
-    several = len(diagnoses) > 1
+    several = len(campaign) > 1
     return {
         "schema": SCHEMA,
         "threshold_mbps": targets.pop() if len(targets) == 1 else None,
-        "notes": [f"{d.source.name}: " * several + note for d in diagnoses for note in d.notes],
-        "logs": [log_record(diagnosis) for diagnosis in diagnoses],
+        "notes": [f"{d.source.name}: " * several + note for d in campaign for note in d.notes],
+        "logs": [log_record(diagnosis) for diagnosis in campaign],
         "kpis": campaign.kpis and campaign.kpis.as_record(),
         "uplink_kpis": together[1].as_record() if len(together) > 1 else None,
         "skipped": [asdict(entry) for entry in skipped],
-        "drops": [partial(_drop, hit) for hit in campaign.hits],
         "plan": plan_record(campaign[0].plan) if campaign else None,
         "what_if": what_if_record(campaign),
         "summary": {
@@ -53,5 +45,6 @@ def batch_record(diagnoses: Sequence[Diagnosis], skipped: Sequence[Skipped] = ()
     }
 
 
-def _drop(hit: Hit) -> Record:
-    return {"log": hit.log} | drop_record(hit.verdict) | reasoning_record(hit.verdict)
+def drop_records(campaign: Campaign) -> Iterator[Record]:
+    for hit in campaign.hits:
+        yield {"log": hit.log} | drop_record(hit.verdict) | reasoning_record(hit.verdict)

@@ -46,7 +46,7 @@ def add_options(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from cellsleuth.report.document import as_json
+    from cellsleuth.report.document import json_parts
     from cellsleuth.report.terminal import as_text
 
     profile = chosen_profile(arguments)
@@ -58,7 +58,8 @@ def run(arguments: Namespace) -> None:
     if diagnoses and arguments.report:
         _write_reports(report, arguments)
     if arguments.json:
-        print(as_json(diagnoses, skipped, indent=2 if sys.stdout.isatty() else None))
+        sys.stdout.writelines(json_parts(diagnoses, skipped, 2 if sys.stdout.isatty() else None))
+        print()
     elif diagnoses:
         print(printable(as_text(diagnoses, arguments.explain)))
     if skipped:
