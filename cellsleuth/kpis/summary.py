@@ -70,8 +70,8 @@ class Kpis:
 def kpis_of(tracks: Sequence[Track], settings: KpiSettings) -> Kpis:
     """Of logs of one direction."""
     pool = Pool(tracks, settings.bin_m)
-    measured = {name: pool.measure(name) for name in MEASURES}
-    measures = {name: _distribution(each) for name, each in measured.items() if each.values.size}
+    measured = ((name, pool.measure(name)) for name in MEASURES)
+    measures = {name: _distribution(each) for name, each in measured if each.values.size}
     driven_m = [
         track.trajectory.odometer_m[-1] for track in tracks if "longitude" in track.log.recorded
     ]

@@ -176,3 +176,10 @@ def test_the_ns3_faults_are_fixed_in_their_sound_networks(development_data):
             found = cellsleuth.compare(*logs, threshold_mbps=target, mode="rules")
             outcomes.append({each.status for each in found.places} == {"fixed"})
     assert sum(outcomes) >= 0.9 * len(outcomes) > 0
+
+
+def test_drops_that_cannot_be_matched_are_not_reported_as_no_trouble(cli, tmp_path):
+    log = drive(tmp_path / "bare.csv", KEPT, Lat=None, Lon=None, PCI=None)
+    out = cli("compare", "--mode", "rules", "--before", log, "--after", log)[1]
+    assert "none that could be matched" in out
+    assert "20 s of drops have no serving cell" in out

@@ -30,6 +30,8 @@ class Comparison:
     minor_places: tuple[ComparedPlace, ...]
     """Their drops are too short, shallow or rare to have a status."""
     shared_road: SharedRoad | None
+    unmatched_s: float
+    """The seconds of the drops that have no place, or no cell, to be matched by."""
     notes: tuple[str, ...]
 
     @property
@@ -49,7 +51,7 @@ def compare(
 ) -> Comparison:
     """All the logs must have been diagnosed at one target."""
     if not (before and after):
-        raise InputError("A comparison needs at least one drive before and one after.")
+        raise InputError("A comparison needs a readable drive before, and one after.")
     sets = campaign_of(before), campaign_of(after)
     both = [*sets[0], *sets[1]]
     if any(diagnosis.is_question for diagnosis in both):
@@ -64,19 +66,21 @@ def compare(
     spots = by_place(both, roads) if is_placed else by_cell(both, anywhere=True)
     judged = [judge(spot, len(before), shared.scatter if shared else {}) for spot in spots]
     judged.sort(key=lambda each: -sum(hit.seconds for hit in (*each.before.hits, *each.after.hits)))
-    matched_s = sum(hit.seconds for spot in spots for hit in spot.hits)
+    lost_s = sum(verdict.drop.seconds for diagnosis in both for verdict in diagnosis.drops)
+    unmatched_s = round(lost_s - sum(hit.seconds for spot in spots for hit in spot.hits))
     return Comparison(
         threshold_mbps,
         *sets,
         tuple(each for status in STATUSES for each in judged if each.status == status),
         tuple(each for each in judged if each.status is None),
         shared,
-        (*[_DERIVED] * target_is_derived, *_notes(both, is_placed, shared, matched_s)),
+        unmatched_s,
+        (*[_DERIVED] * target_is_derived, *_notes(both, is_placed, shared, unmatched_s)),
     )
 
 
 def _notes(
-    both: Sequence[Diagnosis], is_placed: bool, shared: SharedRoad | None, matched_s: float
+    both: Sequence[Diagnosis], is_placed: bool, shared: SharedRoad | None, unmatched_s: float
 ) -> Iterator[str]:
     if not is_placed:
         yield (
@@ -85,10 +89,9 @@ def _notes(
         )
     elif shared is None:
         yield "The two sets share no road, so their KPIs describe different places."
-    lost_s = sum(verdict.drop.seconds for diagnosis in both for verdict in diagnosis.drops)
-    if lost_s - matched_s >= 1:
+    if unmatched_s:
         lacking = "position" if is_placed else "serving cell"
-        yield f"{lost_s - matched_s:.0f} s of drops have no {lacking}, so count only in totals."
+        yield f"{unmatched_s} s of drops have no {lacking}, so count only in totals."
     for diagnosis in both:
         if diagnosis.assessment == "link_not_loaded":
             yield f"{diagnosis.source.name} never loaded the link, so it tests no place."

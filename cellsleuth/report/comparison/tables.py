@@ -20,7 +20,8 @@ def headline(comparison: Comparison) -> str:
     counts = Counter(each.status for each in comparison.places)
     found = [f"{counts[status]} {_spelt(status)}" for status in STATUSES if counts[status]]
     target = f"the {comparison.threshold_mbps:g} Mbps target"
-    text = f"Trouble spots under {target}: {', '.join(found) or 'none'}."
+    nothing = "none that could be matched" if comparison.unmatched_s else "none"
+    text = f"Trouble spots under {target}: {', '.join(found) or nothing}."
     if not comparison.shared_road and not any(
         each.within_noise is not None for each in comparison.places
     ):
