@@ -62,7 +62,7 @@ def _untested(diagnoses: Sequence[Diagnosis], remedies: Sequence[Remedy]) -> lis
     for route, verdict in ((d.route, v) for d in diagnoses for v in d.drops):
         change = verdict.fix and verdict.fix.change
         if route and change and not remedy_for(verdict.drop, remedies):
-            tested = route.twin.reproduces(verdict.drop) and verdict.cause not in route.barred
+            tested = route.twin.can_rule_out(verdict.drop) and verdict.cause not in route.barred
             if change.setting in NOT_MODELLED or not tested:
                 asking[change].append(verdict)
     # A setting gets one new value, and the twin's comes first.

@@ -60,7 +60,7 @@ def _undone(drop: Drop, finding: TwinFinding) -> Measurement:
     assert finding.remedy
     steps, won_s = finding.remedy.steps, round(finding.won_s, 1)
     words = (
-        f"{fault_in_words(steps)}, and in the twin undoing that wins {won_s:g} s "
+        f"{fault_in_words(steps)}, and in the twin correcting that wins {won_s:g} s "
         f"of the drop's {round(drop.seconds, 1):g}"
     )
     named = steps[0].new if steps[0].setting == "add_neighbor" else steps[0].cell.pci

@@ -9,6 +9,7 @@ from python_calamine import CalamineWorkbook
 
 import cellsleuth
 from benchmarks.twin import outcomes
+from cellsleuth.simulate.drives import simulate
 from tests.support.network import (
     MIDDLE,
     TARGET_MBPS,
@@ -79,6 +80,14 @@ def test_a_handover_margin_that_is_wrong_everywhere_is_still_found(tmp_path):
     diagnosis = diagnosed(tmp_path, network)
     assert longest(diagnosis).cause == "handover_threshold_high"
     assert diagnosis.plan.seconds_after < diagnosis.plan.seconds_before / 2
+
+
+def test_a_missing_neighbor_is_mended_though_it_is_busy_only_during_the_drop():
+    scenario = simulate(0, "missing_neighbor")
+    plan = cellsleuth.diagnose(scenario, mode="rules").plan
+    again = simulate(0, "missing_neighbor", plan.changes).log.throughput_mbps
+    assert plan.actions[0].seconds_won > 3
+    assert again.min() >= scenario.threshold_mbps
 
 
 def test_a_cause_that_the_user_ignores_gets_no_change(tmp_path):

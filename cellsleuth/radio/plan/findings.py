@@ -73,8 +73,7 @@ def findings(scenario: Scenario, barred: frozenset[str]) -> dict[int, TwinFindin
     for drop in twin.drops:
         if (hole_share := average(twin.holes[drop.rows])) >= MENDED_SHARE:
             found[int(drop.rows[0])] = TwinFinding(hole_share=hole_share)
-        elif twin.reproduces(drop):
-            remedy = remedy_for(drop, route.remedies)
+        elif (remedy := remedy_for(drop, route.remedies)) or twin.can_rule_out(drop):
             won_s = remedy.mended[drop] if remedy else 0
             found[int(drop.rows[0])] = TwinFinding(remedy, won_s, frozenset(route.would_mend[drop]))
     if prediction := predicted(scenario):

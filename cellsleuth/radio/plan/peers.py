@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 from math import floor, isnan, log2
 from typing import Literal, get_args
 
 import numpy as np
 
-from cellsleuth.drive.log import known
 from cellsleuth.drive.network import SAME_MAST_M, Cell, Settings
 from cellsleuth.radio.antenna import Sight
 from cellsleuth.radio.changes import A3_SETTINGS, Adjustment, Change, changed_cell
@@ -75,10 +74,10 @@ class Reset:
 
 def usual(peers: Sequence[Cell] | Sequence[Settings], setting: str, percentile: int = 50) -> float:
     """A value that some peer really has, and so one that the equipment takes."""
-    values = known(np.array([getattr(peer, setting) for peer in peers], dtype=float))
-    if values.size < _FEWEST_PEERS:
+    values = sorted(value for peer in peers if not isnan(value := getattr(peer, setting)))
+    if len(values) < _FEWEST_PEERS:
         return np.nan
-    return float(np.percentile(values, percentile, method="nearest"))
+    return float(values[round((len(values) - 1) * percentile / 100)])
 
 
 def raised_beams(cell: Cell, peers: Sequence[Cell]) -> Iterator[Reset]:
@@ -153,8 +152,9 @@ def reined_in(cell: Cell, peers: Sequence[Cell], distance_m: float) -> Iterator[
 
 def numbering(sectors: Sequence[Cell]) -> int:
     """1 if a mast's sectors run clockwise in the order of their PCIs, -1 if the other way, or 0."""
-    azimuths = np.array([sector.azimuth_deg for sector in sectors])
-    circuits = np.nan_to_num((np.diff(azimuths, append=azimuths[0]) % 360).sum() / 360).round()
+    azimuths = [sector.azimuth_deg for sector in sectors]
+    turned_deg = sum((after - before) % 360 for before, after in pairwise([*azimuths, azimuths[0]]))
+    circuits = 0 if isnan(turned_deg) else round(turned_deg / 360)
     return int(circuits == 1) - int(circuits == len(sectors) - 1)
 
 

@@ -48,6 +48,7 @@ class Route:
         self.drops: dict[Section, list[Drop]] = defaultdict(list)
         """Those that the twin reproduces."""
         self.would_mend: dict[Drop, set[Fault]] = defaultdict(set)
+        self._predicted: dict[tuple[Section, tuple[Adjustment, ...]], Floats] = {}
         winnable = twin.logged.lost_s > 0
         for drop in twin.drops:
             winnable[drop.rows] = reproduced = twin.reproduces(drop)
@@ -60,6 +61,13 @@ class Route:
         self.remedies = choose([self])
         """Those that this log calls for by itself."""
 
+    def lost_s(self, section: Section, adjustments: Sequence[Adjustment]) -> Floats:
+        """For each of the section's samples, after some changes."""
+        key = section, tuple(each for each in adjustments if section.columns(each))
+        if key not in self._predicted:
+            self._predicted[key] = section.after(key[1]).lost_s
+        return self._predicted[key]
+
     def won_in_drops(self, section: Section, won_s: Floats) -> Iterator[tuple[Drop, float]]:
         """`won_s` is for each of the section's samples."""
         for drop in self.drops.get(section, ()):
@@ -71,7 +79,7 @@ class Route:
         for reset in resets_for(scenario, section, lost):
             if reset.fault in self.barred:
                 continue
-            won_s = self.twin.logged.lost_s[stretch.rows] - section.after(reset.adjustments).lost_s
+            won_s = self.twin.logged.lost_s[stretch.rows] - self.lost_s(section, reset.adjustments)
             for drop, in_drop_s in self.won_in_drops(section, won_s):
                 if in_drop_s >= MENDED_SHARE * drop.seconds:
                     self.would_mend[drop].add(reset.fault)
@@ -135,7 +143,7 @@ class _Search:
         """Only a suspect that shares a section with the change has to be tried again."""
         self._made += chosen.reset.adjustments
         touched = {section for _, section in self._reach[chosen]}
-        self._lost_s |= {section: section.after(self._made).lost_s for section in touched}
+        self._lost_s |= {s: route.lost_s(s, self._made) for route, s in self._reach[chosen]}
         for suspect, reach in self._reach.items():
             if any(section in touched for _, section in reach):
                 self._trials[suspect] = self._tried(suspect)
@@ -152,7 +160,7 @@ class _Search:
         gain_s, sections, in_drops_s = 0.0, set(), defaultdict[Drop, float](float)
         for route, section in self._reach[suspect]:
             logged_s = route.twin.logged.lost_s[section.stretch.rows]
-            after_s = section.after(self._made + reset.adjustments).lost_s
+            after_s = route.lost_s(section, self._made + reset.adjustments)
             won_s = self._lost_s.get(section, logged_s) - after_s
             # Time that an earlier change would lose is no reason for a further change.
             net_s = float(np.where(logged_s > 0, won_s, won_s.clip(max=0)).sum())

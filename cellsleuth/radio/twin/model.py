@@ -34,6 +34,8 @@ class Twin:
         # What a sample that was held back would have got says nothing of the twin.
         free = self._joined(section.samples.held for section in self.sections) == 0
         self._mbps = np.where(free, self._joined(s.modelled_mbps for s in self.sections), np.nan)
+        excesses = (section.excess for section in self.sections)
+        self._busy_neighbor = self._joined((e.load > 0) & (e.unknown_mw == 0) for e in excesses) > 0
         self._ample_mbps = scenario.threshold_mbps / (1 - MAX_THROUGHPUT_ERROR)
         self.fit = self._fit(counted_s(scenario)) if self.sections else Fit()
 
@@ -43,8 +45,13 @@ class Twin:
             return False
         served = drop.rows[~np.isnan(self.logged.pci[drop.rows])]
         missed = np.abs(self._sinr_misses_db[served]) > MAX_SINR_ERROR_DB
-        missed |= (self._followed[served] == 0) | (self._mbps[served] > self._ample_mbps)
+        missed |= self._mbps[served] > self._ample_mbps
+        missed = (missed & ~self._busy_neighbor[served]) | (self._followed[served] == 0)
         return 2 * np.count_nonzero(missed) <= served.size
+
+    def can_rule_out(self, drop: Drop) -> bool:
+        """A drop that needs a busy neighbour rests on a guess, which can confirm but not deny."""
+        return self.reproduces(drop) and average(self._busy_neighbor[drop.rows]) < 0.5
 
     def sections_of(self, drop: Drop) -> list[Section]:
         indices = np.unique(self._section_of[drop.rows])

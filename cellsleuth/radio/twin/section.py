@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr
 
-from cellsleuth.drive.log import Flags, Floats, Rows, known
+from cellsleuth.drive.log import Flags, Floats, Rows
 from cellsleuth.drive.network import Cell, Settings
 from cellsleuth.radio.antenna import Pattern, mean_level_db
 from cellsleuth.radio.changes import CELL_SETTINGS, Adjustment, changed_cell, changed_settings
@@ -18,7 +18,7 @@ from cellsleuth.radio.twin.stretch import NO_CELL, Stretch
 
 # A sample's own departure from the model fades as a change moves its SINR by this much.
 _MEMORY_DB = 3
-# Of an SINR under the model's, up to this much is noise. The rest is an unknown interferer.
+# Of an SINR under the model's, up to this much is noise. The rest is an Excess.
 _NOISE_DB = 3
 _SAME_LEAD_DB = 1
 _RECOVERED_DB = 6
@@ -51,6 +51,18 @@ class Samples:
     counted_s: Floats
     """The time that each sample stands for, or 0 in a pause."""
     target_mbps: float
+
+
+@dataclass(frozen=True)
+class Excess:
+    """For each sample, the interference that the cells' usual loads do not account for."""
+
+    rival: Rows
+    """The column of the strongest other cell."""
+    load: Floats
+    """How much busier than usual that cell was."""
+    unknown_mw: Floats
+    """What even its full load would not explain, and no change will remove."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +107,13 @@ class Section:
     @cached_property
     def sinr_misses_db(self) -> Floats:
         """The logged SINR less that from the levels alone. NaN where the sample is not steady."""
-        modelled = self._at(self._sinr_db(self.levels_dbm, 0))
+        modelled = self._at(self._sinr_db(self.levels_dbm))
         return np.where(self.samples.steady, self.samples.sinr_db - modelled, np.nan)
 
     @cached_property
     def modelled_mbps(self) -> Floats:
         """The drive as the twin has it from the levels and the settings alone."""
-        return self._along(self.as_driven, self._sinr_db(self.levels_dbm, 0))[1]
+        return self._along(self.as_driven, self._sinr_db(self.levels_dbm))[1]
 
     def after(self, adjustments: Sequence[Adjustment]) -> Series:
         stretch, samples, curve = self.stretch, self.samples, self.band.curve
@@ -110,7 +122,7 @@ class Section:
         levels = self.levels_dbm + shift
         first = self._first(shift, settings)
         route = replay(levels, pcis, settings, first, self.moments, self.mobility)
-        sinr = self._sinr_db(levels, self._unknown_mw)
+        sinr = self._sinr_db(levels, self._extra_mw(levels))
         replayed_sinr, replayed_mbps, replayed = self._along(route, sinr)
 
         # Where the phone stays on the cell that the log names, the logged figures are moved.
@@ -184,10 +196,10 @@ class Section:
         mbps = self.band.curve.mbps(moments_db).mean(axis=1) * running
         return moments_db.mean(axis=1), mbps, middle
 
-    def _sinr_db(self, levels_dbm: Floats, unknown_mw: Floats | float) -> Floats:
+    def _sinr_db(self, levels_dbm: Floats, extra_mw: Floats | float = 0) -> Floats:
         """Of each cell, were it to serve."""
         unwanted = self.band.channel.unwanted_mw(milliwatts(levels_dbm), self._loads)
-        return levels_dbm - decibels(unwanted + unknown_mw)
+        return levels_dbm - decibels(unwanted + extra_mw)
 
     def _at(self, values: Floats, columns: Rows | None = None) -> Floats:
         """One value for each row: the logged cell's by default."""
@@ -195,17 +207,30 @@ class Section:
 
     @cached_property
     def _logged_model_db(self) -> Floats:
-        return self._at(self._sinr_db(self.levels_dbm, self._unknown_mw))
+        return self._at(self._sinr_db(self.levels_dbm, self._extra_mw(self.levels_dbm)))
+
+    def _extra_mw(self, levels_dbm: Floats) -> Floats:
+        """The excess on each cell, were it to serve. A busy cell does not disturb itself."""
+        excess, columns = self.excess, np.arange(levels_dbm.shape[1])
+        busy_mw = excess.load * milliwatts(self._at(levels_dbm, excess.rival))
+        on_others_mw = busy_mw[:, None] * (columns != excess.rival[:, None])
+        return np.asarray(on_others_mw + excess.unknown_mw[:, None])
 
     @cached_property
-    def _unknown_mw(self) -> Floats:
-        """Interference that no cell of the twin accounts for, and that no change will remove."""
-        misses, steady, time_s = self.sinr_misses_db, self.samples.steady, self.stretch.time_s
-        if not steady.any():
-            return np.zeros((time_s.size, 1))
-        modelled_mw = milliwatts(self._at(self.levels_dbm) - self.samples.sinr_db + misses)
-        excess_mw = modelled_mw * (milliwatts(-misses - _NOISE_DB) - 1).clip(0)
-        return np.interp(time_s, time_s[steady], known(excess_mw))[:, None]
+    def excess(self) -> Excess:
+        misses_db, steady, time_s = self.sinr_misses_db, self.samples.steady, self.stretch.time_s
+        is_serving = np.arange(self.levels_dbm.shape[1]) == self.stretch.serving[:, None]
+        others_mw = np.where(is_serving, 0, milliwatts(self.levels_dbm))
+        rival = others_mw.argmax(axis=1)
+        rival_mw = self._at(others_mw, rival).clip(1e-30)
+        logged_mw = milliwatts(self._at(self.levels_dbm) - self.samples.sinr_db)
+        modelled_mw = logged_mw * milliwatts(misses_db)
+        excess_mw = np.where(misses_db < -_NOISE_DB, logged_mw - modelled_mw, 0)
+        load = np.minimum(excess_mw / rival_mw, (1 - self._loads[rival]).clip(0))
+        unknown_mw = (logged_mw - (modelled_mw + load * rival_mw) * milliwatts(_NOISE_DB)).clip(0)
+        if steady.any():
+            unknown_mw = np.interp(time_s, time_s[steady], unknown_mw[steady])
+        return Excess(rival, load, np.nan_to_num(unknown_mw))
 
     @cached_property
     def _loads(self) -> Floats:
