@@ -126,7 +126,7 @@ class Cause:
 
     @property
     def number(self) -> int:
-        return int(self.code.removeprefix("C"))
+        return int(self.code[1:])
 
     @property
     def tool(self) -> str:

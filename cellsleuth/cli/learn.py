@@ -27,8 +27,10 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from tqdm import tqdm
 
+    from cellsleuth.diagnosis.mining.mine import learn_with_new_causes
+    from cellsleuth.diagnosis.mining.own_cause import labelled_as
     from cellsleuth.diagnosis.profiles.intent import with_intent
-    from cellsleuth.diagnosis.profiles.learn import chain_steps, learn
+    from cellsleuth.diagnosis.profiles.learn import chain_steps
     from cellsleuth.diagnosis.profiles.profile import MAX_MB, load_profile, prior_profile
     from cellsleuth.diagnosis.profiles.writing import as_toml
     from cellsleuth.eval.labelled import read_labelled
@@ -46,16 +48,17 @@ def run(arguments: Namespace) -> None:
     plot = out.with_name(f"{out.stem}-steps.svg")
     check_replaceable(plot, is_steps_plot, arguments.overwrite)
     start = with_intent(load_profile(given, prior_profile()), arguments.intent)
-    cases, unused = read_labelled(
-        arguments.dataset, arguments.targets, partial(load, arguments, start)
-    )
-    profile = learn(cases, start, partial(tqdm, unit="limit", leave=False, delay=1))
+    opened, named = partial(load, arguments, start), partial(labelled_as, own=start.by_name)
+    cases, unused = read_labelled(arguments.dataset, arguments.targets, opened, named)
+    progress = partial(tqdm, unit="limit", leave=False, delay=1)
+    profile, cases, mined = learn_with_new_causes(cases, start, progress)
     steps = chain_steps(cases, profile)
     written = as_toml(profile, read_text(out, MAX_MB)) if updating else as_toml(profile)
     files: dict[Path, str | bytes] = {out: written}
     updated = out.read_bytes() if updating else None
     left_out = f" {unused} entries have no label, no drop or a repeated one." if unused else ""
-    lines = [*start.notes, f"Learned from {len(cases)} drops.{left_out}", *_changes(start, profile)]
+    lines = [*start.notes, *map(str, mined), f"Learned from {len(cases)} drops.{left_out}"]
+    lines += _changes(start, profile)
     lines.append(f"Wrote {out}.")
     if steps:
         files[plot] = steps_svg(steps)

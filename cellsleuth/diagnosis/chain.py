@@ -231,6 +231,8 @@ def _left(
 def build_chain(scenario: Scenario, drop: Drop, profile: Profile) -> Chain:
     choices = match_options(scenario.options)
     limits = stated_limits(choices, profile.limits)
+    if not scenario.options:
+        choices += tuple(Choice(own.code, own.title, (own.name,)) for own in profile.own)
     finding = findings(scenario, barred_faults(profile)).get(int(drop.rows[0]))
     if cause := shown_cause(finding):
         profile = profile.led_by(cause)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from math import isnan
 
-from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.cause import Cause, Fix
 from cellsleuth.causes.evidence.account import FACTORS, Account, account
 from cellsleuth.causes.evidence.contrast import Factor
@@ -30,12 +29,13 @@ def explain(
         _symptom(chain),
         changed_factors(factors),
     ]
+    labels = {each.name: chain.label(each) for each in chain.causes}
     decided = next((i for i, check in enumerate(checks) if check.cause is cause), len(checks))
     for position, (check, left) in enumerate(zip(checks, belief.left, strict=True)):
         if check.status != "unknown":
             lines.append(_step(chain, check, cause))
             if position <= decided and chain.label(check.cause):
-                codes = " ".join([chain.label(BY_NAME[name]) or name for name in left])
+                codes = " ".join([labels[name] or name for name in left])
                 lines[-1] += f" Left: {codes or 'none'}."
     lines += [f"- {line}" for line in _unknowns(checks)]
     if cause:

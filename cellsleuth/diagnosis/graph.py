@@ -35,6 +35,9 @@ def contradiction(cause: Cause, found: Found) -> str | None:
 
 @cache
 def _links(cause: Cause) -> tuple[Link, ...]:
+    if cause not in CAUSES:
+        # A profile's own cause is known by its sign alone, so it shares no effect with another.
+        return *cause.path, Link(SYMPTOM)
     graph, node, links = causal_graph(), cause.title, list[Link]()
     while node != SYMPTOM:
         links += [

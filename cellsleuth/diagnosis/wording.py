@@ -1,6 +1,6 @@
 """A drop and its verdict in a few words, for every interface."""
 
-from cellsleuth.causes.catalogue import BY_NAME
+from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
 from cellsleuth.diagnosis.result import Verdict
 from cellsleuth.drive.assessment import Assessment
 from cellsleuth.drive.drops import Drop
@@ -22,5 +22,11 @@ def extent(drop: Drop) -> str:
 
 
 def labelled_cause(verdict: Verdict) -> str:
-    cause = BY_NAME.get(verdict.cause)
-    return f"{cause.title} ({verdict.label})" if cause else verdict.cause
+    if verdict.cause == UNDETERMINED:
+        return verdict.cause
+    return f"{cause_title(verdict.cause)} ({verdict.label})"
+
+
+def cause_title(name: str) -> str:
+    """A profile's own cause is titled by its name."""
+    return BY_NAME[name].title if name in BY_NAME else name.replace("_", " ")

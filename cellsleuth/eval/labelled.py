@@ -23,17 +23,21 @@ _COMPANIONS = "cells", "config", "signaling"
 
 
 def read_labelled(
-    path: Path, targets: Path | None, load: Callable[..., Scenario]
+    path: Path,
+    targets: Path | None,
+    load: Callable[..., Scenario],
+    named: Callable[[str], str] = cause_named,
 ) -> tuple[list[Labelled], int]:
     """The labelled drops, and how many entries gave none.
 
     `load` reads a question's text, or a log followed by its cells, configuration and signalling.
+    `named` gives the cause that a range's label means.
     """
     records = read_records(path, ("question", "log"))
     if any("question" in record for record in records):
         found = [_question(item, load) for item in as_items(path, records, targets)]
     else:
-        found = list(_ranges(path, records, load))
+        found = list(_ranges(path, records, load, named))
     return [case for case in found if case], found.count(None)
 
 
@@ -59,7 +63,7 @@ def _answered(scenario: Scenario, answer: str) -> str:
 
 
 def _ranges(
-    path: Path, records: list[Record], load: Callable[..., Scenario]
+    path: Path, records: list[Record], load: Callable[..., Scenario], named: Callable[[str], str]
 ) -> Iterator[Labelled | None]:
     """Each range labels the drop that has most low samples in it."""
     labels: dict[tuple[str, datetime], str] = {}
@@ -73,7 +77,7 @@ def _ranges(
         try:
             if not all(map(record.get, ("log", "start", "end", "cause"))):
                 raise InputError("It needs a log, a start, an end and a cause.")
-            cause = cause_named(record["cause"])
+            cause = named(record["cause"])
             scenario, drops = opened(record["log"], *(record.get(role, "") for role in _COMPANIONS))
             rows = scenario.log.between(
                 *(_time_s(record[key], scenario) for key in ("start", "end"))

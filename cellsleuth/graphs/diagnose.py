@@ -149,7 +149,7 @@ def verify(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
     shown = [state.messages[1].text, *(cause.description for cause in candidates)]
     shown += [message.text for message in state.messages if message.type == "tool"]
     return {
-        "answers": [boxed_cause(text)],
+        "answers": [boxed_cause(text, candidates)],
         "objection": objection(text, candidates, state.checks, "\n".join(shown)),
     }
 
@@ -166,7 +166,8 @@ def explain(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
     else:
         verdict = replace(verdict, decided_by="reflection" if state.answers[1:] else "model")
     first = state.answers[0] if state.answers else None
-    label = context.chain.label(BY_NAME[first]) if first in BY_NAME else None
+    cause = (BY_NAME | {c.name: c for c in context.candidates}).get(first or "")
+    label = context.chain.label(cause) if cause else None
     messages = tuple(state.messages)
     return {"verdict": replace(verdict, first_cause=first, first_label=label, messages=messages)}
 

@@ -9,26 +9,27 @@ from cellsleuth.causes.catalogue import CAUSES, UNDETERMINED
 from cellsleuth.causes.cause import Cause
 from cellsleuth.diagnosis.result import Checks
 
-_ANSWERS = {word.casefold(): c.name for c in CAUSES for word in (c.code, c.name)} | {
-    prompts.NO_CAUSE: UNDETERMINED,
-    UNDETERMINED: UNDETERMINED,
-}
 _FIGURE = re.compile(
     r"(?<![\w.])(?:\d\d?(?::\d\d){1,2}|-?(?:\d{1,15}(?:,\d{3})*(?:\.\d{1,15})?|\.\d{1,15}))"
 )
 _NOT_FIGURES = re.compile(r"^[ #*]{0,8}(?:step )?\d\d?[.):]\B|\b[45]G\b", re.I | re.M)
 
 
-def boxed_cause(text: str) -> str | None:
-    """The name of the cause in the last box, "undetermined", or None if there is no such box."""
+def boxed_cause(text: str, candidates: Sequence[Cause] = ()) -> str | None:
+    """The name of the cause in the last box, "undetermined", or None if there is no such box.
+
+    Of a profile's own causes, only the candidates are known.
+    """
+    answers = {word.casefold(): c.name for c in (*candidates, *CAUSES) for word in (c.code, c.name)}
+    answers |= dict.fromkeys((prompts.NO_CAUSE, UNDETERMINED), UNDETERMINED)
     words = re.findall(r"\w+", (last_box(text) or "").replace("\\_", "_").casefold())
-    named = {_ANSWERS[word] for word in words if word in _ANSWERS}
+    named = {answers[word] for word in words if word in answers}
     return named.pop() if len(named) == 1 else None
 
 
 def objection(text: str, candidates: Sequence[Cause], checks: Checks, shown: str) -> str | None:
     """`shown` is all that the model was told: the only source of figures."""
-    found = [_against_verdict(boxed_cause(text), candidates, checks)]
+    found = [_against_verdict(boxed_cause(text, candidates), candidates, checks)]
     if invented := invented_figures(text, shown):
         found.append(prompts.INVENTED.format(figures=", ".join(invented)))
     return " ".join(filter(None, found)) or None

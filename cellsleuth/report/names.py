@@ -1,8 +1,8 @@
 """The names that a report gives to a log, a column and a cause."""
 
-from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.diagnosis.record import Record
 from cellsleuth.diagnosis.result import Diagnosis
+from cellsleuth.diagnosis.wording import cause_title
 
 
 def log_name(diagnosis: Diagnosis) -> str:
@@ -25,6 +25,5 @@ def flat(record: Record, prefix: str = "") -> Record:
 
 def title(cause: str) -> str:
     """A cause or a contributing collision, in words."""
-    text = BY_NAME[cause].title if cause in BY_NAME else cause.replace("_", " ")
-    text = text.removeprefix("a ").removeprefix("an ").replace("pci mod", "PCI mod ")
+    text = cause_title(cause).removeprefix("a ").removeprefix("an ").replace("pci mod", "PCI mod ")
     return text[0].upper() + text[1:]

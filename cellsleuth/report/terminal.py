@@ -5,7 +5,7 @@ from textwrap import fill
 
 from cellsleuth.campaign.campaign import Campaign, campaign_of
 from cellsleuth.campaign.ranking import Loss
-from cellsleuth.causes.catalogue import BY_NAME
+from cellsleuth.causes.catalogue import UNDETERMINED
 from cellsleuth.causes.measurement import Unknown
 from cellsleuth.diagnosis.chain import Check
 from cellsleuth.diagnosis.explain import changed_factors, confidence, lost_mbps, sentence
@@ -108,7 +108,7 @@ def _drop(number: int, verdict: Verdict, explain: bool) -> str:
     lines = [lost_mbps(verdict.loss), *lines] if verdict.loss else lines
     if verdict.contributing:
         lines.append(f"Contributing: {', '.join(verdict.contributing).replace('_', ' ')}.")
-    if verdict.belief and verdict.cause in BY_NAME:
+    if verdict.belief and verdict.cause != UNDETERMINED:
         lines.append(confidence(verdict.belief, verdict.checks))
     if verdict.fix:
         lines.append(f"Fix: {verdict.fix.action}")

@@ -112,7 +112,8 @@ def _drive(drive: Drive, budget: int, cells: Sequence[str]) -> Record:
 
 def _drop(drive: Drive, verdict: Verdict, cell: str) -> Record:
     """The record, with names in words and with what the charts need."""
-    drop, cause = verdict.drop, BY_NAME.get(verdict.cause)
+    drop = verdict.drop
+    cause = (BY_NAME | {c.cause.name: c.cause for c in verdict.checks}).get(verdict.cause)
     start_s, end_s = drive.scenario.log.time_s[drop.rows[[0, -1]]].tolist()
     return drop_record(verdict) | {
         "start_s": start_s,

@@ -37,4 +37,6 @@ def _values(profile: Profile) -> str:
         "overruled": sorted(profile.precedence.items()),
         "outcomes": profile.outcomes,
     }
+    if profile.own:
+        values["causes"] = {own.name: list(map(str, own.definition.when)) for own in profile.own}
     return json.dumps(values, sort_keys=True)

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from cellsleuth.campaign.campaign import Campaign
-from cellsleuth.causes.catalogue import BY_NAME
 from cellsleuth.causes.cause import Cause
 from cellsleuth.causes.measurement import Pci
 from cellsleuth.diagnosis.chain import Check, build_chain
@@ -27,7 +26,7 @@ from cellsleuth.diagnosis.record import (
 )
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.diagnosis.rules import decide
-from cellsleuth.diagnosis.wording import ASSESSED, extent, labelled_cause
+from cellsleuth.diagnosis.wording import ASSESSED, cause_title, extent, labelled_cause
 from cellsleuth.errors import InputError
 from cellsleuth.radio import changes
 from cellsleuth.radio.plan.wording import effect_in_words
@@ -78,7 +77,7 @@ def diagnose(analysis: Analysis, first: First = 1) -> Answer:
     if count >= first + PAGE:
         lines.append(f"For more, call diagnose with first={first + PAGE}.")
     if count > 1:
-        shares = (f"{_title(loss.name)} {loss.seconds:g} s" for loss in lost)
+        shares = (f"{cause_title(loss.name)} {loss.seconds:g} s" for loss in lost)
         lines.append(f"Time lost: {', '.join(shares)}.")
     data = without(log_record(diagnosis), *LOG_DETAILS) | {
         "drop_count": count,
@@ -123,7 +122,7 @@ def suggest_fix(analysis: Analysis, drop: DropNumber = None) -> Answer:
         return subject.answer("The cause is undetermined, so there is no fix.", {"fixes": []})
     data = {"fixes": [{"cause": cause, **asdict(fix)}]}
     pci = fix.change.pci if fix.change else None
-    return subject.answer(f"For {_title(cause)}: {fix.action}", data, pci)
+    return subject.answer(f"For {cause_title(cause)}: {fix.action}", data, pci)
 
 
 def what_if(
@@ -157,8 +156,10 @@ def what_if(
     others = "".join(f", and {each}" for each in further)
     lines = [f"With {setting.replace('_', ' ')} {change.value:g} on PCI {pci}{others}:"]
     lines += [f"- {_status(check)}" for check in moved] or ["- No check changes."]
-    outcome = "stays" if after.cause == before.cause else f"changes from {_title(before.cause)} to"
-    lines.append(f"The verdict {outcome} {_title(after.cause)}. Measurements are as recorded.")
+    outcome = (
+        "stays" if after.cause == before.cause else f"changes from {cause_title(before.cause)} to"
+    )
+    lines.append(f"The verdict {outcome} {cause_title(after.cause)}. Measurements are as recorded.")
     effect = prediction.drops[subject.number - 1] if prediction.drive else None
     if effect and prediction.drive:
         lines[1:1] = [
@@ -199,7 +200,7 @@ def measure(cause: Cause, analysis: Analysis, drop: int | None = None, **argumen
     elif check.status == "holds" and not chain.label(cause):
         text += " It is not among the question's options."
     elif check.status == "holds":
-        text += f" But {_title(verdict.cause)} ranks higher."
+        text += f" But {cause_title(verdict.cause)} ranks higher."
     return subject.answer(text, data, pci if isinstance(pci, int | float) else None)
 
 
@@ -231,10 +232,6 @@ def _status(check: Check) -> str:
     if check.status == "unknown":
         return f"{title} cannot be checked: it {check.finding}."
     return f"{title} {'holds' if check.status == 'holds' else 'is ruled out'}: {check.finding}."
-
-
-def _title(cause: str) -> str:
-    return BY_NAME[cause].title if cause in BY_NAME else cause
 
 
 def _headline(verdict: Verdict) -> str:

@@ -133,8 +133,8 @@ def test_labelled_time_ranges_in_a_log_are_learned_from(cli, tmp_path):
         assert f"from {len(CAUSES)} drops" in output
     labels.write_text(text + text.splitlines()[1].rpartition(",")[0] + ",undetermined")
     assert "already labelled" in cli("learn", labels, "--out", tmp_path / "q.toml")[2]
-    labels.write_text(text.replace("low_prb", "fog"))
-    assert 'The label "fog" is unknown' in cli("learn", labels, "--out", tmp_path / "q.toml")[2]
+    labels.write_text(text.replace("low_prb", "low_pbr"))
+    assert 'The label "low_pbr" is unknown' in cli("learn", labels, "--out", tmp_path / "q.toml")[2]
 
 
 @pytest.mark.parametrize(

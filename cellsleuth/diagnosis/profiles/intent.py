@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from cellsleuth.causes.catalogue import BY_NAME, CAUSES, LIMITS
+from cellsleuth.causes.catalogue import LIMITS
 from cellsleuth.causes.limits import Phrasing
 from cellsleuth.diagnosis.options import causes_in, plain
 from cellsleuth.diagnosis.profiles.learner import likeliest_order
@@ -45,7 +45,7 @@ def with_intent(profile: Profile, intent: str | None) -> Profile:
         parts = [plain(part) for part in re.split(r"(?:^|\s)and\s", sentence, flags=re.I)]
         for position, clause in enumerate(filter(None, parts)):
             # As in "ignore speed and distance".
-            listed = position > 0 and _IGNORE.fullmatch(parts[0]) and _cause(clause)
+            listed = position > 0 and _IGNORE.fullmatch(parts[0]) and _cause(clause, profile)
             profile, meaning = _applied(profile, f"ignore {clause}" if listed else clause, filled)
             profile = replace(profile, notes=(*profile.notes, f'Intent "{clause}": {meaning}.'))
     if not profile.chain:
@@ -60,15 +60,15 @@ def _applied(profile: Profile, clause: str, filled: set[str]) -> tuple[Profile, 
         return replace(profile, kpis=kpis), f"a KPI target. {target}"
     if (bin_m := read_bin_m(clause)) is not None:
         return _filled(profile, "kpi_bin_m", bin_m), f"KPIs are weighed in bins of {bin_m:g} m"
-    if (match := _IGNORE.fullmatch(clause)) and (cause := _cause(match[1])):
+    if (match := _IGNORE.fullmatch(clause)) and (cause := _cause(match[1], profile)):
         ignored = tuple(dict.fromkeys((*profile.ignored, cause)))
         return replace(profile, ignored=ignored), f"{cause} is left out of the chain"
-    if (match := _FIRST.fullmatch(clause)) and (cause := _cause(match[1])):
+    if (match := _FIRST.fullmatch(clause)) and (cause := _cause(match[1], profile)):
         return _ranked(
-            profile, cause, [name for name in BY_NAME if name != cause]
+            profile, cause, [name for name in profile.by_name if name != cause]
         ), f"{cause} is checked first"
     if match := _BEFORE.fullmatch(clause):
-        cause, other = _cause(match[1]), _cause(match[2])
+        cause, other = _cause(match[1], profile), _cause(match[2], profile)
         if cause and other and cause != other:
             return _ranked(profile, cause, [other]), f"{cause} is checked before {other}"
     numbers = re.findall(QUANTITY, re.sub(r"mod ?30|\b[45]g\b", "", clause))
@@ -91,10 +91,10 @@ def _applied(profile: Profile, clause: str, filled: set[str]) -> tuple[Profile, 
     )
 
 
-def _cause(words: str) -> str | None:
+def _cause(words: str, profile: Profile) -> str | None:
     """The one cause that a few words name."""
     words = words.removeprefix("the ")
-    for cause in CAUSES:
+    for cause in profile.by_name.values():
         titles = (
             cause.name.replace("_", " "),
             cause.title.casefold(),
@@ -129,5 +129,5 @@ def _ranked(profile: Profile, cause: str, others: list[str]) -> Profile:
         raise InputError(f"The intent contradicts itself on where to check {cause}.")
     counts = Counter(profile.precedence)
     counts.update({pair: INTENT_CASES + counts[pair[::-1]] for pair in added})
-    ranked = tuple(BY_NAME[name] for name in order)
+    ranked = tuple(profile.by_name[name] for name in order)
     return replace(profile, order=ranked, precedence=counts, wishes=wishes)

@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
+from cellsleuth.causes.catalogue import UNDETERMINED
 from cellsleuth.causes.cause import Cause
 from cellsleuth.causes.limits import Limit
 from cellsleuth.diagnosis.chain import Chain, Check, build_chain
@@ -67,7 +67,7 @@ def learn(
         ]
         names = [cause.name for cause in start.order]
         counts = Counter(start.precedence) + learner.precedence(selections, names)
-        order = tuple(BY_NAME[name] for name in learner.likeliest_order(names, counts))
+        order = tuple(start.by_name[name] for name in learner.likeliest_order(names, counts))
         settled, profile = order == profile.order, replace(fitted, order=order, precedence=counts)
         if settled:
             break

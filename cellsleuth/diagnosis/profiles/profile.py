@@ -11,6 +11,13 @@ from typing import Any
 from cellsleuth.causes.catalogue import BY_NAME, CAUSES, LIMITS, UNDETERMINED
 from cellsleuth.causes.cause import Cause
 from cellsleuth.causes.limits import Limits
+from cellsleuth.diagnosis.mining.own_cause import (
+    MAX_OWN_CAUSES,
+    Definition,
+    OwnCause,
+    own_cause,
+    read_definition,
+)
 from cellsleuth.diagnosis.posterior import OUTCOMES, Counts, Posterior
 from cellsleuth.diagnosis.profiles.learner import Precedence
 from cellsleuth.errors import InputError
@@ -18,6 +25,8 @@ from cellsleuth.files import read_text
 from cellsleuth.kpis.targets import EXAMPLES, MAX_BIN_M, MIN_BIN_M, KpiSettings, read_target
 
 VERSION = 1
+VERSION_WITH_CAUSES = 2
+"""Of a profile that defines causes of its own, which the first release cannot read."""
 MAX_MB = 1
 
 INTENT_CASES = 1000
@@ -33,6 +42,7 @@ _KEYS = (
     "order",
     "ignore",
     "fixed",
+    "causes",
     "limits",
     "cases",
     "overruled",
@@ -58,6 +68,22 @@ class Profile:
     @cached_property
     def chain(self) -> tuple[Cause, ...]:
         return tuple(cause for cause in self.order if cause.name not in self.ignored)
+
+    @cached_property
+    def by_name(self) -> dict[str, Cause]:
+        """The built-in causes, and then the profile's own."""
+        return BY_NAME | {cause.name: cause for cause in self.own}
+
+    @cached_property
+    def own(self) -> tuple[OwnCause, ...]:
+        own = (cause for cause in self.order if isinstance(cause, OwnCause))
+        return tuple(sorted(own, key=lambda cause: cause.number))
+
+    def with_own(self, definitions: Iterable[Definition]) -> Profile:
+        """With more causes of its own, which come first as they are the most specific."""
+        numbered = enumerate(definitions, start=len(self.own) + 1)
+        added = [own_cause(definition, f"U{number}") for number, definition in numbered]
+        return replace(self, order=(*added, *self.order))
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -114,10 +140,14 @@ def check_limit(name: str, value: object) -> None:
 
 
 def _ordered(listed: list[Cause], usual: tuple[Cause, ...]) -> tuple[Cause, ...]:
-    """Causes that are not listed come last. But a list of all the causes that there were when it
-    was written could not name a later one, which goes before the first that it usually outranks."""
+    """Of the causes that are not listed, the profile's own come first and the others last.
+
+    But a list of all the causes that there were when it was written could not name a later one,
+    which goes before the first that it usually outranks.
+    """
     order = list(dict.fromkeys(listed))
-    complete = sum(cause.number <= _FIRST_CAUSES for cause in order) == _FIRST_CAUSES
+    complete = set(CAUSES[:_FIRST_CAUSES]) <= set(order)
+    order = [*(c for c in usual if isinstance(c, OwnCause) and c not in order), *order]
     for position, cause in enumerate(usual):
         if cause not in order:
             outranked = (i for i, other in enumerate(order) if other in usual[position:])
@@ -126,19 +156,24 @@ def _ordered(listed: list[Cause], usual: tuple[Cause, ...]) -> tuple[Cause, ...]
 
 
 def _over(base: Profile, data: dict[str, Any]) -> Profile:
-    if data.get("version") != VERSION:
-        raise ValueError(f"it must have the line version = {VERSION}")
+    if data.get("version") not in (VERSION, VERSION_WITH_CAUSES):
+        raise ValueError(
+            f"it must have the line version = {VERSION}, "
+            f"or version = {VERSION_WITH_CAUSES} if it defines causes"
+        )
     _named(data, dict, _KEYS, "the file")
-    order, ignored = (_named(data.get(key, []), list, BY_NAME, key) for key in ("order", "ignore"))
+    base = base.with_own(_definitions(data))
+    causes = base.by_name
+    order, ignored = (_named(data.get(key, []), list, causes, key) for key in ("order", "ignore"))
     limits = _named(data.get("limits", {}), dict, base.limits.values, "limits")
     for name, value in (limits | {key: data[key] for key in data.keys() & {"target_mbps"}}).items():
         check_limit(name, value)
     fixed = _named(data.get("fixed", []), list, base.limits.values, "fixed")
-    if set(ignored) == set(BY_NAME):
+    if set(ignored) == set(causes):
         raise ValueError("it ignores every cause")
     profile = replace(
         base,
-        order=_ordered([BY_NAME[name] for name in order], base.order),
+        order=_ordered([causes[name] for name in order], base.order),
         limits=Limits({**base.limits.values, **limits}, frozenset(fixed)),
         ignored=tuple(ignored),
         target_mbps=data.get("target_mbps"),
@@ -147,6 +182,15 @@ def _over(base: Profile, data: dict[str, Any]) -> Profile:
     return (
         _with_counts(profile, data) if data.keys() & {"cases", "overruled", "outcomes"} else profile
     )
+
+
+def _definitions(data: dict[str, Any]) -> list[Definition]:
+    entries = data.get("causes", {})
+    if not isinstance(entries, dict) or len(entries) > MAX_OWN_CAUSES:
+        raise ValueError(f"causes must be at most {MAX_OWN_CAUSES} tables such as [causes.my_band]")
+    if entries and data["version"] != VERSION_WITH_CAUSES:
+        raise ValueError(f"it defines causes, so it needs the line version = {VERSION_WITH_CAUSES}")
+    return [read_definition(name, entry) for name, entry in entries.items()]
 
 
 def _kpi_settings(clauses: object, bin_m: Any) -> KpiSettings:
@@ -163,12 +207,13 @@ def _kpi_settings(clauses: object, bin_m: Any) -> KpiSettings:
 
 
 def _with_counts(profile: Profile, data: dict[str, Any]) -> Profile:
-    labels = [*BY_NAME, UNDETERMINED]
+    labels = [*profile.by_name, UNDETERMINED]
 
     def tables(key: str) -> dict[str, dict[str, Any]]:
         outer = _named(data.get(key, {}), dict, labels, key)
         return {
-            name: _named(inner, dict, BY_NAME, f"{key}.{name}") for name, inner in outer.items()
+            name: _named(inner, dict, profile.by_name, f"{key}.{name}")
+            for name, inner in outer.items()
         }
 
     cases, outcomes = _named(data.get("cases", {}), dict, labels, "cases"), tables("outcomes")

@@ -8,9 +8,15 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array, Key, Table
 
+from cellsleuth.diagnosis.mining.own_cause import Definition
 from cellsleuth.diagnosis.posterior import OUTCOMES
 from cellsleuth.diagnosis.profiles.learner import Precedence, log_odds, probability
-from cellsleuth.diagnosis.profiles.profile import INTENT_CASES, VERSION, Profile
+from cellsleuth.diagnosis.profiles.profile import (
+    INTENT_CASES,
+    VERSION,
+    VERSION_WITH_CAUSES,
+    Profile,
+)
 
 _NEW_FILE = f"""\
 # A cellsleuth profile, written by `cellsleuth learn`. It may be edited.
@@ -33,7 +39,7 @@ fixed = []
 
 # For each true cause, each check's outcomes: {", ".join(OUTCOMES)}.
 """
-_CERTAINTY = re.compile(r"^ before \w+ with probability \d\.\d+(\s*#)?")
+_CERTAINTY = re.compile(r"^ before [\w-]+ with probability \d\.\d+(\s*#)?")
 
 
 def as_toml(profile: Profile, earlier: str = _NEW_FILE) -> str:
@@ -59,7 +65,16 @@ def as_toml(profile: Profile, earlier: str = _NEW_FILE) -> str:
             _update(overruled, {first: {second: count}})
     outcomes = {cause: _sorted(checks) for cause, checks in _sorted(profile.outcomes).items()}
     _update(document, {"outcomes": outcomes})
+    for cause in profile.own:
+        document["version"] = VERSION_WITH_CAUSES
+        causes = document.setdefault("causes", tomlkit.table(is_super_table=True))
+        if cause.name not in causes:
+            causes[cause.name] = _entry(cause.definition)
     return tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in earlier else "\n")
+
+
+def _entry(definition: Definition) -> dict[str, object]:
+    return {"when": list(map(str, definition.when)), "action": definition.action}
 
 
 def _order(profile: Profile, earlier: Array) -> Array:
@@ -69,7 +84,7 @@ def _order(profile: Profile, earlier: Array) -> Array:
     waiting: list[str] = []
     for line in earlier.as_string().splitlines():
         entries, mark, comment = line.partition("#")
-        if listed := re.findall(r"\w+", entries):
+        if listed := re.findall(r"[\w-]+", entries):
             above[listed[0]] += waiting
             # What the operator added to our own comment is kept as a comment of theirs.
             added = _CERTAINTY.sub("", comment)

@@ -1,5 +1,6 @@
 """Finds the claims of a reply that the tools' results do not bear out."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -77,7 +78,9 @@ def _tried(what_if: CallRecord) -> list[Evidence]:
 
 
 def _bears_out(known: Evidence, claim: Claim) -> bool:
-    if not (known.cause in claim.causes if claim.causes else _describes(claim.clause.text, known)):
+    text = claim.clause.text
+    is_meant = known.cause in claim.causes if claim.causes else _describes(text, known)
+    if not (is_meant or _names_own_cause(claim.clause.unmarked, known.cause)):
         return False
     match claim.stance:
         case "root":
@@ -88,6 +91,12 @@ def _bears_out(known: Evidence, claim: Claim) -> bool:
             return known.status != "ruled_out"
         case status:
             return known.status == status
+
+
+def _names_own_cause(clause: str, name: str) -> bool:
+    """A profile's own cause has no mark in a clause, and is known by the words of its name."""
+    said, named = (" ".join(re.findall(r"[^\W_]+", text)) for text in (clause, name))
+    return name not in (*BY_NAME, UNDETERMINED) and f" {named} " in f" {said} "
 
 
 def _describes(clause: str, known: Evidence) -> bool:
