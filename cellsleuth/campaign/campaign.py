@@ -11,6 +11,7 @@ from cellsleuth.campaign.ranking import Loss, loss_of, ranked, ranked_by
 from cellsleuth.campaign.recurrence import Witnesses, weighed
 from cellsleuth.campaign.roads import roads_of
 from cellsleuth.campaign.spots import Hit, Spot
+from cellsleuth.campaign.unexplained import SharedPhenomenon, shared_phenomena
 from cellsleuth.diagnosis.planning import planned
 from cellsleuth.diagnosis.result import Diagnosis
 from cellsleuth.drive.scenario import Direction
@@ -62,6 +63,10 @@ class Campaign(Sequence[Diagnosis]):
     @property
     def by_cause(self) -> list[Loss]:
         return ranked_by(lambda verdict: verdict.cause, self.hits)
+
+    @cached_property
+    def unexplained(self) -> list[SharedPhenomenon]:
+        return shared_phenomena(self)
 
     @cached_property
     def hits(self) -> list[Hit]:

@@ -39,6 +39,7 @@ def batch_record(campaign: Campaign, skipped: Sequence[Skipped] = ()) -> Record:
         "skipped": [asdict(entry) for entry in skipped],
         "plan": plan_record(campaign[0].plan) if campaign else None,
         "what_if": what_if_record(campaign),
+        "unexplained": [each.as_record() for each in campaign.unexplained],
         "summary": {
             f"by_{by}": [asdict(loss) for loss in losses] for by, losses in campaign.losses.items()
         },

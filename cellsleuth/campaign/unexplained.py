@@ -19,6 +19,7 @@ from cellsleuth.diagnosis.mining.search import (
 )
 from cellsleuth.diagnosis.mining.terms import Constraint, in_words
 from cellsleuth.diagnosis.profiles.profile import VERSION_WITH_CAUSES
+from cellsleuth.diagnosis.record import Record
 from cellsleuth.diagnosis.result import Diagnosis
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.scenario import Scenario
@@ -28,6 +29,7 @@ MANY = 6
 _LEAST_RECALL, _LEAST_PRECISION = 0.4, 0.8
 _MOST_OF_A_KIND = 200
 _MOST_PATTERNS = 3
+_NAME_LENGTH = 38
 _OTHER, _OPEN, _GOOD = range(3)
 
 
@@ -42,18 +44,23 @@ class SharedPhenomenon:
     def __str__(self) -> str:
         return (
             f"In {self.drops} of {self.undetermined} undetermined drops, {in_words(self.when)}. "
-            "That is rare in other drops and where throughput is good."
+            "That is rare in other drops and where throughput is good. "
+            "These lines in a profile would make it a cause:"
         )
 
     @property
-    def profile_lines(self) -> list[str]:
+    def profile(self) -> str:
         terms = ", ".join(f'"{term}"' for term in self.when)
-        return [
-            f"version = {VERSION_WITH_CAUSES}",
-            f"[causes.{self.name}]",
-            f"when = [{terms}]",
-            'action = ""',
-        ]
+        entry = f"[causes.{self.name}]", f"when = [{terms}]", 'action = ""'
+        return "\n".join([f"version = {VERSION_WITH_CAUSES}", *entry])
+
+    def as_record(self) -> Record:
+        return {
+            "finding": str(self),
+            "drops": self.drops,
+            "when": list(map(str, self.when)),
+            "profile": self.profile,
+        }
 
 
 class _Stretch(NamedTuple):
@@ -73,7 +80,7 @@ def shared_phenomena(diagnoses: Sequence[Diagnosis]) -> list[SharedPhenomenon]:
     found: list[SharedPhenomenon] = []
     while len(found) < _MOST_PATTERNS and (when := _shared(sample, logs.tolist())):
         explained = sample.holds(when) & sample.wanted
-        name = f"unexplained_{when[0].name}"
+        name = f"unexplained_{when[0].name}"[:_NAME_LENGTH] + f"_{len(found) + 1}" * bool(found)
         found.append(SharedPhenomenon(when, int(explained.sum()), int(wanted.sum()), name))
         sample, logs = sample.take(~explained), logs[~explained]
     return found

@@ -22,6 +22,7 @@ from cellsleuth.diagnosis.trial import barred_faults, is_stated, shown_cause, sh
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import typical
 from cellsleuth.drive.scenario import Scenario
+from cellsleuth.radio.changes import Change
 from cellsleuth.radio.plan.findings import TwinFinding, findings
 
 Status = Literal["holds", "ruled_out", "unknown"]
@@ -168,6 +169,17 @@ class Chain:
         if self.finding and cause is shown_cause(self.finding):
             return shown_fix(self.finding, found.where)
         return cause.fix(found)
+
+    def other_changes(self, checks: Sequence[Check]) -> dict[str, Change]:
+        """The setting that each other cause which holds would change, if it were the verdict."""
+        verdict = self.verdict(checks)
+        fixes = {
+            check.cause.name: check.cause.fix(Found(self.scenario, self.drop, self.limits, result))
+            for check in checks
+            if isinstance(result := check.result, Measurement) and result.crossed
+            if verdict and check.cause is not verdict
+        }
+        return {name: fix.change for name, fix in fixes.items() if fix.change}
 
     def _deciding(self, checks: Sequence[Check]) -> tuple[Cause, Found]:
         cause = self.verdict(checks)

@@ -72,6 +72,7 @@ def drop_record(verdict: Verdict) -> Record:
         },
         "loss": verdict.loss and loss_record(verdict.loss),
         "fix": verdict.fix and asdict(verdict.fix),
+        "other_changes": {cause: asdict(each) for cause, each in verdict.other_changes.items()},
         **_belief(verdict.belief),
     }
 
@@ -151,7 +152,7 @@ LOG_DETAILS = (
 """The keys of a log that a table's row, a map's feature and a tool's answer leave out."""
 DROP_DETAILS = (
     *("samples", "factors", "loss", "close_call", "runner_up"),
-    *("first_cause", "first_label", "tool_calls"),
+    *("first_cause", "first_label", "tool_calls", "other_changes"),
 )
 """The keys of a drop that a table's row and a tool's answer leave out."""
 

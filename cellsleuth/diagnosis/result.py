@@ -58,6 +58,8 @@ class Verdict:
     first_label: str | None = None
     notes: tuple[str, ...] = ()
     messages: tuple[BaseMessage, ...] = ()
+    other_changes: Mapping[str, Change] = field(default_factory=dict)
+    """By contributing cause: what to try if the fix cannot be made, or does not help."""
 
     @property
     def is_one_off(self) -> bool:

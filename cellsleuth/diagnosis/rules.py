@@ -46,4 +46,5 @@ def decide(chain: Chain, done: Checks, on_check: OnCheck) -> Verdict:
         belief,
         account(scenario, drop),
         notes=notes,
+        other_changes=chain.other_changes(checks),
     )

@@ -55,6 +55,7 @@ def as_text(diagnoses: Sequence[Diagnosis], explain: bool = False) -> str:
         parts.append("\n".join(map(wrapped, what_if_in_words(diagnosis))))
     if len(diagnoses) > 1 or not diagnoses[0].is_question:
         parts.append(_summary(campaign))
+    parts += [f"{wrapped(str(each))}\n{each.profile}" for each in campaign.unexplained]
     parts.append(kpi_text(campaign))
     parts.append(_plan(campaign))
     return "\n\n".join(filter(None, parts))

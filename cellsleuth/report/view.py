@@ -48,6 +48,7 @@ def view_json(report: Report) -> str:
             "headline": plan_headline(campaign),
             "actions": [action_in_words(action) for action in campaign[0].plan.actions],
         },
+        "unexplained": [each.as_record() for each in campaign.unexplained],
         "by_cause": _by_cause(campaign.hits),
         "by_cell": [
             passes.get(loss.name, vars(loss)) | {"causes": _by_cause(by_cell[loss.name])}

@@ -1,6 +1,6 @@
 """Turns a seed and a list of faults into a drive: a log at 1 Hz, its cells and its events."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -103,10 +103,12 @@ def drive(
     changes: Sequence[Change] = (),
     region: Region = TOWN,
     dirty: bool = False,
+    repaired: Container[int] = (),
 ) -> SimulatedDrive:
     """A block for each entry of the plan. The cell table is filled up to `cells` off the road.
 
     A `dirty` drive has a healthy block more at each end, in which its download starts and stops.
+    With `changes` to settings, or the numbers of `repaired` blocks, it is the same road again.
     """
     rng = np.random.default_rng([seed, *(plan[0] or "").encode()])
     road = Road(rng.uniform(-170, 170), rng.uniform(-60, 60), int(rng.integers(360)))
@@ -118,9 +120,9 @@ def drive(
         target_mbps = round(TARGET_MBPS * dirt.spectrum + dirt.anchor_mbps / 2)
     antennas: list[Antenna] = []
     blocks, parts, faults, events = [], [], [], []
-    for planted in planted_blocks(plan, region, target_mbps, dirt, rng):
+    for planted in planted_blocks(plan, region, target_mbps, dirt, rng, repaired):
         blocks.append(block := planted.block)
-        antennas += (own := adjusted(block.antennas, changes))
+        antennas += (own := adjusted(block.antennas, changes, road.bearing_deg))
         part = measure(block, own, np.random.default_rng(planted.draw))
         part["longitude"], part["latitude"] = road.place(block.road_m, 0)
         part["time_s"] = time_s = start_s + np.arange(block.prb.size, dtype=np.float64)

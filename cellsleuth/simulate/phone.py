@@ -22,14 +22,18 @@ _NARROW_SHARE, _LTE_SHARE = 0.3, 0.18
 _RETURN_DB = 2
 
 
-def adjusted(antennas: Sequence[Antenna], changes: Sequence[Change]) -> list[Antenna]:
-    """The antennas after an engineer's visit."""
+def adjusted(
+    antennas: Sequence[Antenna], changes: Sequence[Change], road_deg: float = 0
+) -> list[Antenna]:
+    """The antennas after an engineer's visit. `road_deg` is the road's bearing."""
     visited = list(map(copy, antennas))
     for change in changes:
         for antenna in visited:
             on_mast = change.setting in ("downtilt_deg", "power_dbm")
             if on_mast and antenna.settings.pci == change.pci:
                 setattr(antenna, change.setting, change.value)
+            if (antenna.settings.pci, change.setting) == (change.pci, "azimuth_deg"):
+                antenna.heading_deg = change.value - road_deg
             antenna.settings = changed_settings(antenna.settings, change)
     return visited
 

@@ -1,6 +1,6 @@
 """Draws the blocks of a drive until each has the faults planned for it, and no other drop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
@@ -46,9 +46,13 @@ def planted_blocks(
     target_mbps: float,
     dirt: Dirt | None,
     rng: Generator,
+    repaired: Container[int] = (),
 ) -> Iterator[Planted]:
     """Each block is drawn until it is free of drops when healthy and has one with its fault, so
-    the fault is the cause of the drop. No check takes part in that choice."""
+    the fault is the cause of the drop. No check takes part in that choice.
+
+    The blocks whose numbers are in `repaired` are the same draws, with the fault taken away.
+    """
     start_m, taken = 0.0, list[int]()
     for index, fault in enumerate(plan):
         while True:
@@ -61,15 +65,15 @@ def planted_blocks(
             reused = set(taken[-_REUSE_BLOCKS * len(CELLS) :]).intersection(pcis)
             if reused or planted.mbps.min() < target_mbps:
                 continue
+            healthy = deepcopy(planted) if fault and (dirt or index in repaired) else planted
             if fault is None:
                 break
-            healthy = deepcopy(planted) if dirt else None
             planted = planted.with_fault(fault, rng)
             if _drops(planted, target_mbps):
-                if healthy and rng.random() < _SECOND_FAULT_SHARE:
+                if dirt and rng.random() < _SECOND_FAULT_SHARE:
                     planted = _paired(planted, healthy, target_mbps, rng)
                 break
-        yield planted
+        yield healthy if index in repaired else planted
         start_m = float(planted.block.road_m[-1])
         taken += [antenna.settings.pci for antenna in planted.block.antennas]
 

@@ -8,10 +8,19 @@ from cellsleuth.campaign.compare.comparison import Comparison
 from cellsleuth.campaign.compare.shared_road import SharedRoad
 from cellsleuth.campaign.compare.status import ComparedPlace, Showing
 from cellsleuth.campaign.record import SCHEMA, Skipped
+from cellsleuth.campaign.spots import costliest
 from cellsleuth.diagnosis.record import Record, drop_record, log_record, or_null
 
 
 def comparison_record(comparison: Comparison, skipped: Sequence[Skipped] = ()) -> Record:
+    numbers = {hit.verdict.drop: number for number, hit in enumerate(comparison.before.hits)}
+
+    def with_drop(each: ComparedPlace) -> Record:
+        hits = each.before.hits
+        return place_record(each) | {
+            "drop": numbers[costliest(hits).verdict.drop] if hits else None
+        }
+
     return {
         "schema": SCHEMA,
         "threshold_mbps": comparison.threshold_mbps,
@@ -21,8 +30,8 @@ def comparison_record(comparison: Comparison, skipped: Sequence[Skipped] = ()) -
         "before": _set(comparison.before),
         "after": _set(comparison.after),
         "shared_road": comparison.shared_road and _shared(comparison.shared_road),
-        "places": [place_record(each) for each in comparison.places],
-        "minor_places": [place_record(each) for each in comparison.minor_places],
+        "places": list(map(with_drop, comparison.places)),
+        "minor_places": list(map(with_drop, comparison.minor_places)),
     }
 
 

@@ -15,7 +15,7 @@ _TURNS = 6
 """The periods that are followed each way."""
 _SHORTEST_PERIOD_IN_SLACKS = 4
 _LEAST_SHARE, _BETWEEN_SHARE = 0.45, 0.4
-_CHANCE = 0.2
+_CHANCE = 0.1
 
 
 class Series(NamedTuple):

@@ -46,7 +46,7 @@ def learn(
             f"Learning needs at least {MIN_CASES} labelled drops, of two or more causes. "
             f"There are {len(cases)}, of {len({case.cause for case in cases})}."
         )
-    start = replace(start, precedence=_with_edits(start))
+    start = replace(start, precedence=with_edits(start, INTENT_CASES))
     labels = {case.cause for case in cases}
     tuned = [
         c
@@ -82,13 +82,14 @@ def learn(
     return replace(profile, cases=seen, outcomes=outcomes)
 
 
-def _with_edits(start: Profile) -> Counter[tuple[str, str]]:
-    """Where the order is not the one that its own counts give, the operator has overruled them."""
+def with_edits(start: Profile, lead: int) -> Counter[tuple[str, str]]:
+    """Where the order is not the one that its own counts give, the operator has overruled them,
+    by as many cases as `lead`."""
     counts, names = Counter(start.precedence), [cause.name for cause in start.order]
     learned = learner.likeliest_order(names, counts)
     for first, second in combinations(names, 2):
         if learned.index(first) > learned.index(second):
-            counts[first, second] = INTENT_CASES + counts[second, first]
+            counts[first, second] = lead + counts[second, first]
     return counts
 
 

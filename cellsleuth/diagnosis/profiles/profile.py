@@ -90,10 +90,14 @@ class Profile:
         return Posterior([cause.name for cause in self.chain], self.cases, self.outcomes)
 
     def led_by(self, cause: Cause) -> Profile:
-        """With a cause first, after only those that an intent put before it."""
+        """With a cause first, after only those that an intent put before it.
+
+        The twin knows nothing of the profile's own causes, so those above it stay there.
+        """
         if cause not in self._led:
             wished = [c for c in self.order if (c.name, cause.name) in self.wishes]
-            order = tuple(dict.fromkeys((*wished, cause, *self.order)))
+            own = [c for c in self.order[: self.order.index(cause)] if isinstance(c, OwnCause)]
+            order = tuple(dict.fromkeys((*wished, *own, cause, *self.order)))
             self._led[cause] = replace(self, order=order)
         return self._led[cause]
 

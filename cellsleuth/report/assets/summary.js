@@ -64,7 +64,8 @@ function causes(view, total) {
     loss.drops, duration(loss.seconds), percent(loss.seconds / total),
   ]));
   const whole = table("causes", ["Cause", "Drops", "Lost", "Of drive"], rows);
-  return el("section", {}, el("h2", {}, "What went wrong"), folded(whole, SHOWN_CAUSES, "causes"));
+  return el("section", {}, el("h2", {}, "What went wrong"), folded(whole, SHOWN_CAUSES, "causes"),
+    view.unexplained.flatMap(({ finding, profile }) => [el("p", {}, finding), el("pre", {}, profile)]));
 }
 
 function actions(view, drops, show) {
