@@ -1,7 +1,7 @@
 """One plan for some diagnoses, and each drop's fix brought into line with it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -27,9 +27,17 @@ def planned(diagnoses: Sequence[Diagnosis]) -> list[Diagnosis]:
     if not routes:
         seconds = round(sum(diagnosis.seconds_under_target for diagnosis in diagnoses), 1)
         return [replace(diagnosis, plan=Plan(seconds)) for diagnosis in diagnoses]
-    remedies = _remedies(routes, frozenset(v.drop for d in judged for v in d.drops if v.is_one_off))
+    # The drops of a what-if are found again, at the same samples as those that the twin knows.
+    known = {
+        verdict.drop: drop
+        for diagnosis, route in zip(judged, routes, strict=True)
+        for verdict, drop in zip(diagnosis.drops, route.twin.drops, strict=True)
+    }
+    one_offs = frozenset(known[v.drop] for d in judged for v in d.drops if v.is_one_off)
+    remedies = _remedies(routes, one_offs)
+    mending = {own: found for own, drop in known.items() if (found := remedy_for(drop, remedies))}
     adjustments = [step.adjustment for remedy in remedies for step in remedy.steps]
-    untested = _untested(judged, remedies)
+    untested = _untested(judged, remedies, mending)
     plan = Plan(
         round(sum(diagnosis.seconds_under_target for diagnosis in judged), 1),
         round(float(sum(route.twin.after(adjustments).lost_s.sum() for route in routes)), 1),
@@ -37,7 +45,7 @@ def planned(diagnoses: Sequence[Diagnosis]) -> list[Diagnosis]:
     )
     kept = {step.change for action in untested for step in action.steps}
     return [
-        replace(d, plan=plan, drops=tuple(_agreeing(v, remedies, kept) for v in d.drops))
+        replace(d, plan=plan, drops=tuple(_agreeing(v, mending.get(v.drop), kept) for v in d.drops))
         if d.route
         else replace(d, plan=plan)
         for d in diagnoses
@@ -56,12 +64,14 @@ def _action(remedy: Remedy) -> Action:
     return Action(remedy.fault, words, remedy.steps, round(remedy.seconds_won, 1), area)
 
 
-def _untested(diagnoses: Sequence[Diagnosis], remedies: Sequence[Remedy]) -> list[Action]:
+def _untested(
+    diagnoses: Sequence[Diagnosis], remedies: Sequence[Remedy], mended: Container[Drop]
+) -> list[Action]:
     """The fixes that the twin has no say on, where they bear on enough time."""
     asking: dict[Change, list[Verdict]] = defaultdict(list)
     for route, verdict in ((d.route, v) for d in diagnoses for v in d.drops):
         change = verdict.fix and verdict.fix.change
-        if route and change and not remedy_for(verdict.drop, remedies):
+        if route and change and verdict.drop not in mended:
             tested = route.twin.can_rule_out(verdict.drop) and verdict.cause not in route.barred
             if change.setting in NOT_MODELLED or not tested:
                 asking[change].append(verdict)
@@ -81,9 +91,9 @@ def _seconds(verdicts: Sequence[Verdict]) -> float:
     return sum(verdict.drop.seconds for verdict in verdicts)
 
 
-def _agreeing(verdict: Verdict, remedies: Sequence[Remedy], kept: set[Change]) -> Verdict:
+def _agreeing(verdict: Verdict, remedy: Remedy | None, kept: set[Change]) -> Verdict:
     old = verdict.fix
-    if remedy := remedy_for(verdict.drop, remedies):
+    if remedy:
         fix = remedy_fix(remedy)
     elif old and old.change and old.change not in kept:
         fix = Fix(

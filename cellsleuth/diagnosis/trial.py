@@ -37,7 +37,11 @@ def shown_cause(finding: TwinFinding | None) -> Cause | None:
 def tried(cause: Cause, result: Result, drop: Drop, finding: TwinFinding) -> Result:
     """A check's result, once the twin has had its say."""
     if cause is shown_cause(finding):
-        return _undone(drop, finding) if finding.remedy else _in_hole(result, finding.hole_share)
+        return (
+            _undone(result, drop, finding)
+            if finding.remedy
+            else _in_hole(result, finding.hole_share)
+        )
     futile = cause.name in FAULTS - finding.would_mend
     if futile and isinstance(result, Measurement) and result.crossed:
         words = f"{result.finding}, but undoing that in the twin does not remove the drop"
@@ -56,7 +60,12 @@ def remedy_fix(remedy: Remedy) -> Fix:
     return Fix(f"{steps_in_words(remedy.steps)} {won}", remedy.steps[0].change)
 
 
-def _undone(drop: Drop, finding: TwinFinding) -> Measurement:
+def rests_on_twin(result: Result) -> bool:
+    """Whether the check's own figure crossed no limit, and the twin alone found the cause."""
+    return isinstance(result, Measurement) and result.quantity in ("seconds_won", "hole_share")
+
+
+def _undone(result: Result, drop: Drop, finding: TwinFinding) -> Measurement:
     assert finding.remedy
     steps, won_s = finding.remedy.steps, round(finding.won_s, 1)
     words = (
@@ -64,6 +73,12 @@ def _undone(drop: Drop, finding: TwinFinding) -> Measurement:
         f"of the drop's {round(drop.seconds, 1):g}"
     )
     named = steps[0].new if steps[0].setting == "add_neighbor" else steps[0].cell.pci
+    if (
+        isinstance(result, Measurement)
+        and result.crossed
+        and result.details.get("pci", drop.pci) == named
+    ):
+        return replace(result, finding=words, shortfall=-_CLEAR)
     limit_s = round(MENDED_SHARE * drop.seconds, 1)
     return Measurement("seconds_won", won_s, limit_s, True, words, -_CLEAR, {"pci": int(named)})
 

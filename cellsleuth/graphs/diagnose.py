@@ -24,6 +24,7 @@ from cellsleuth.causes.cause import Cause
 from cellsleuth.diagnosis.chain import Chain, Check
 from cellsleuth.diagnosis.result import OnCheck, Verdict
 from cellsleuth.diagnosis.rules import decide
+from cellsleuth.diagnosis.trial import rests_on_twin, shown_cause
 from cellsleuth.graphs.calls import run_call
 from cellsleuth.graphs.verify import boxed_cause, objection
 
@@ -42,12 +43,20 @@ class DropContext:
     @cached_property
     def candidates(self) -> tuple[Cause, ...]:
         """Empty where the rules must decide, as the cause is one that the model never learned."""
+        if self.needs_twin:
+            return ()
         candidates = self.chain.candidates()
         trained = tuple(cause for cause in candidates if self.may_ask(cause.name))
         if trained == candidates:
             return trained
         cause = self.chain.verdict([self.chain.check(candidate) for candidate in candidates])
         return trained if cause is None or cause in trained else ()
+
+    @cached_property
+    def needs_twin(self) -> bool:
+        """A tuned model knows each check by its figure, and has seen none of the twin's."""
+        cause = shown_cause(self.chain.finding) if self.model.causes is not None else None
+        return cause is not None and rests_on_twin(self.chain.check(cause).result)
 
     @property
     def max_turns(self) -> int:
@@ -175,6 +184,8 @@ def explain(state: DiagnoseState, runtime: Runtime[DropContext]) -> Update:
 def _why_rules_decide(state: DiagnoseState, context: DropContext, cause: str) -> str | None:
     if not context.may_ask(cause):
         return "the model was not trained on the cause"
+    if context.needs_twin:
+        return "only the twin shows the cause"
     if not context.candidates:
         return "there was no candidate for the model to check"
     if state.objection == prompts.CUT_OFF:

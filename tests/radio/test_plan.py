@@ -90,6 +90,13 @@ def test_a_missing_neighbor_is_mended_though_it_is_busy_only_during_the_drop():
     assert again.min() >= scenario.threshold_mbps
 
 
+@pytest.mark.parametrize("fault", ["excessive_downtilt", "missing_neighbor"])
+def test_the_shipped_model_is_not_misled_by_the_twins_figures(tmp_path, fault):
+    verdict = longest(cellsleuth.diagnose(loaded(tmp_path, network_with(fault))))
+    assert verdict.cause == fault
+    assert verdict.first_cause in (fault, None)
+
+
 def test_a_cause_that_the_user_ignores_gets_no_change(tmp_path):
     diagnosis = diagnosed(tmp_path, network_with("low_power"), intent="ignore low power")
     assert "power_dbm" not in {change.setting for change in diagnosis.plan.changes}
@@ -132,6 +139,7 @@ def test_the_command_prints_the_plan_and_writes_it_for_a_crew(cli, tmp_path):
     assert plan["changes"] == [{"pci": MIDDLE, "setting": "power_dbm", "value": 43}]
     assert [c["setting"] for c in what_if["changes"]] == ["downtilt_deg", "time_to_trigger_ms"]
     assert plan["seconds_after"] < what_if["seconds_after"]
+    assert max(document["drops"], key=lambda d: d["seconds"])["fix"]["change"] in plan["changes"]
     assert plan["seconds_before"] == what_if["seconds_before"]
 
 

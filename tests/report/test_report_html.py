@@ -170,6 +170,13 @@ def test_the_real_logs_draw_without_an_error(report, development_data):
             expect(page.locator("figure canvas")).to_be_visible()
 
 
+def test_the_plan_and_a_what_if_are_shown_with_their_seconds(report):
+    with report(*with_tables(EXAMPLES / "drive.csv"), "--what-if", "479:add=456") as page:
+        expect(page.locator(".plan li").first).to_contain_text("add PCI 456 to the neighbour list")
+        expect(page.locator(".plan")).to_contain_text("from 31 to")
+        expect(page.locator(".what-if")).to_contain_text("In drop 1: time lost 7 to")
+
+
 def test_a_what_if_and_a_skipped_log_are_announced_above_the_headline(cli, browser, tmp_path):  # noqa: F811
     path, inputs = tmp_path / "r.html", ("<b>absent.csv", *with_tables(EXAMPLES / "drive.csv"))
     cli("diagnose", *inputs, "--what-if", "479:tilt=4", "--mode", "rules", "--report", path)

@@ -35,7 +35,7 @@ def test_a_seed_gives_one_drive():
 
 
 def test_a_healthy_drive_has_no_drop():
-    diagnosis = cellsleuth.diagnose(as_question(simulate(3)), mode="rules")
+    diagnosis = cellsleuth.diagnose(simulate(3), mode="rules")
     assert (diagnosis.drops, diagnosis.notes) == ((), ("Throughput has no drop below 600 Mbps.",))
 
 
