@@ -11,6 +11,7 @@ from cellsleuth.diagnosis.mining.period import Timetable
 from cellsleuth.diagnosis.mining.quantities import Surroundings
 from cellsleuth.diagnosis.mining.search import (
     CHANCE,
+    MINED,
     Sample,
     best_constraint,
     by_chance,
@@ -30,6 +31,8 @@ _LEAST_RECALL, _LEAST_PRECISION = 0.4, 0.8
 _MOST_OF_A_KIND = 200
 _MOST_PATTERNS = 3
 _NAME_LENGTH = 38
+_OF_ANY_DROP = "spread_percent", "repeats"
+"""These set almost any drops apart from good stretches."""
 _OTHER, _OPEN, _GOOD = range(3)
 
 
@@ -76,7 +79,9 @@ def shared_phenomena(diagnoses: Sequence[Diagnosis]) -> list[SharedPhenomenon]:
     stretches = _thinned([stretch for diagnosis in drives for stretch in _stretches(diagnosis)])
     wanted = np.array([stretch.kind == _OPEN for stretch in stretches])
     logs = np.array([id(stretch.around.scenario) for stretch in stretches])
-    sample = Sample(measured([s.around for s in stretches]), wanted, np.ones(wanted.size))
+    values = measured([stretch.around for stretch in stretches])
+    values[:, [quantity.name in _OF_ANY_DROP for quantity in MINED]] = np.nan
+    sample = Sample(values, wanted, np.ones(wanted.size))
     found: list[SharedPhenomenon] = []
     while len(found) < _MOST_PATTERNS and (when := _shared(sample, logs.tolist())):
         explained = sample.holds(when) & sample.wanted

@@ -221,12 +221,13 @@ def _relative(
 
 
 def _of_neighboring_samples() -> Iterator[Quantity]:
-    since = {"handover": ("handover", "a handover", "time_s")}
-    since |= {kind: (kind, title, "time_s") for kind, title in _EVENTS.items()}
+    since = {kind: (kind, title, "time_s") for kind, title in _EVENTS.items()}
     since |= {
         field: (f"{name}_change", f"a change of {title}", field)
         for field, (name, title) in _SWITCHED.items()
     }
+    # Of terms that do equally well the first is mined, so the broadest comes last.
+    since["handover"] = "handover", "a handover", "time_s"
     for what, (name, title, field) in since.items():
         words = f"the time from {title} to the drop"
         yield Quantity(f"since_{name}_s", words, "s", partial(_since, what), field, 1)

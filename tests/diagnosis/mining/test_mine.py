@@ -38,6 +38,7 @@ def test_eight_drops_of_each_kind_are_enough_for_a_log_with_other_cells(cli, tmp
     stored = tomllib.loads(profile.read_text())
     assert stored["version"] == 2
     assert stored["causes"]["bad_band"]["when"] == ["arfcn = 2079167"]
+    assert stored["causes"]["anchor_stall"]["when"][0].startswith("since_anchor_change_s < ")
     assert stored["causes"]["backhaul_cap"]["when"] == ["cap_mbps = 50"]
     log(fresh := tmp_path / "fresh.csv", CAUSES * 2, seed=9)
     output = cli("diagnose", fresh, "--mode", "rules", "--json", "--profile", profile)[1]

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.own_causes import log
 
 
@@ -24,7 +26,8 @@ def test_the_lines_shown_for_a_shared_phenomenon_make_it_a_cause(cli, tmp_path):
     assert after["unexplained"] == []
 
 
-def test_what_the_good_samples_share_too_is_not_offered(cli, tmp_path):
-    record = json.loads(diagnosed(cli, *drives(tmp_path, "nothing", "interference"), "--json"))
+@pytest.mark.parametrize("others", [(), ("interference",)])
+def test_drops_that_share_only_a_low_rate_get_no_suggestion(cli, tmp_path, others):
+    record = json.loads(diagnosed(cli, *drives(tmp_path, "nothing", *others), "--json"))
     assert sum(drop["cause"] == "undetermined" for drop in record["drops"]) == 8
     assert record["unexplained"] == []
