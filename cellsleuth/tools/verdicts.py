@@ -29,6 +29,7 @@ from cellsleuth.diagnosis.rules import decide
 from cellsleuth.diagnosis.wording import ASSESSED, cause_title, extent, labelled_cause
 from cellsleuth.errors import InputError
 from cellsleuth.radio import changes
+from cellsleuth.radio.plan.findings import MENDED_SHARE
 from cellsleuth.radio.plan.wording import effect_in_words
 from cellsleuth.radio.prediction import predicted
 from cellsleuth.tools.analysis import Analysis, Answer, DropNumber, Subject
@@ -159,8 +160,12 @@ def what_if(
     outcome = (
         "stays" if after.cause == before.cause else f"changes from {cause_title(before.cause)} to"
     )
-    lines.append(f"The verdict {outcome} {cause_title(after.cause)}. Measurements are as recorded.")
     effect = prediction.drops[subject.number - 1] if prediction.drive else None
+    if effect and effect.after.seconds_lost <= (1 - MENDED_SHARE) * effect.before.seconds_lost:
+        lines.append("That should remove most of the drop.")
+    else:
+        verdict = f"The verdict {outcome} {cause_title(after.cause)}."
+        lines.append(f"{verdict} Measurements are as recorded.")
     if effect and prediction.drive:
         lines[1:1] = [
             f"Predicted in the drop: {effect_in_words(effect)}.",

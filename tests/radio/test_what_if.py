@@ -53,6 +53,7 @@ def test_the_tool_predicts_several_changes_and_turns_past_north(tmp_path):
     assert answer.data["seconds_after"] < answer.data["seconds_before"] / 2
     assert answer.data["cause_before"] == "low_power" != answer.data["cause"]
     assert "Predicted in the drop: time lost" in answer.text
+    assert answer.text.endswith("That should remove most of the drop.")
 
 
 def scrambled(rows):
