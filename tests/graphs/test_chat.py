@@ -13,8 +13,10 @@ import cellsleuth
 from cellsleuth.agent.models import Model, open_model
 from cellsleuth.diagnosis.profiles.profile import load_profile
 from cellsleuth.graphs.chat.conversation import Conversation
+from cellsleuth.graphs.chat.memory import Memory
 from cellsleuth.graphs.chat.prompts import HELP, UNSURE
 from cellsleuth.graphs.chat.store import open_store
+from cellsleuth.graphs.chat.what_ifs import mended
 from cellsleuth.graphs.verify import invented_figures
 from cellsleuth.tools.analysis import Analysis
 from cellsleuth.tools.registry import TOOLS
@@ -283,6 +285,16 @@ def test_a_what_if_about_it_goes_to_the_cell_last_discussed(asked, pci):
 def test_tilting_down_adds_downtilt_whichever_sign_the_model_gives(asked, chosen, step):
     tuned = Model(Scripted(replies=[calls("what_if", setting="downtilt", by=chosen)]), frozenset())
     assert chat_about(question(), tuned).ask(asked).tool_calls[0]["arguments"]["by"] == step
+
+
+@pytest.mark.parametrize(
+    ("named", "setting"),
+    [("azimuth", "azimuth"), ("tx power", "power"), ("TTT", "time_to_trigger")],
+)
+def test_a_what_if_changes_the_setting_that_the_question_names(named, setting):
+    given = {"setting": "downtilt", "value": 40}
+    asked = f"what if the {named} were 40?"
+    assert mended(given, asked, Memory(), cellsleuth.load(question()))["setting"] == setting
 
 
 def test_the_shipped_model_moves_on_from_a_what_if():

@@ -16,6 +16,15 @@ _TILTING = re.compile(
     r"(?:^|\b(?:we|i|you|please|now|try) )"
     rf"(?:(up|down)-?tilt(?:ed|ing)? {_CELL} by|tilt(?:ed|ing)? {_CELL} (up|down)(?: by)?) \d"
 )
+_UNTAUGHT_SETTINGS = {
+    "azimuth": r"\b(azimuth|bearing)\b",
+    "power": r"\b(power|pwr)\b",
+    "a3_hysteresis": r"\bhyst",
+    "time_to_trigger": r"\b(ttt|time.to.trigger)\b",
+    "horizontal_beamwidth": r"\b(horizontal beam|hbw)",
+}
+"""The tuned model would put a setting that it knows in the place of these."""
+_TAUGHT_SETTING = re.compile(r"tilt|height|vertical|offset|threshold|symbol|renumber|\blist\b")
 _ONLY_A_NUMBER = re.compile(r"(?:and|now|what about|how about) (\d{1,4})\W*")
 
 
@@ -31,6 +40,9 @@ def mended(
     # Without the reference, the serving cell would change instead.
     if memory.pci is not None and _THAT_CELL.search(words) and "serv" not in words:
         given.setdefault("pci", memory.pci)
+    named = [name for name, pattern in _UNTAUGHT_SETTINGS.items() if re.search(pattern, words)]
+    if len(named) == 1 and not _TAUGHT_SETTING.search(words):
+        given["setting"] = named[0]
     ways = "".join({"".join(found) for found in _TILTING.findall(words)})
     step = given.get("setting") == "downtilt" and given.get("by")
     if ways in ("up", "down") and step and isinstance(step, int | float):
