@@ -82,6 +82,12 @@ def test_equal_remainders_count_only_between_sectors_that_face(audit):
     assert found(audit(*edited("B,9,", "B,60,"))) == []
 
 
+def test_one_change_may_mend_two_conflicts_and_both_are_reported(audit):
+    result = audit(*edited("B,10,", "B,21,"))
+    assert found(result) == [("pci_mod3", [9, 21]), ("pci_mod3", [0, 21])]
+    assert changes(result) == [(21, "pci", 22)] * 2
+
+
 def test_applying_every_proposed_pci_makes_no_new_conflict(tmp_path):
     rng = np.random.default_rng(3)
     cells = sound_tables(rng, 8, 600).cells.query("Technology == 'NR'")

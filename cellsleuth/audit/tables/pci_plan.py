@@ -22,7 +22,7 @@ class PciPlan:
         self.pci = inventory.pci.copy()
         """With the changes that are proposed so far."""
         self._pcis: list[int] = self.pci.tolist()
-        self._changed: set[int] = set()
+        self._changed: dict[int, dict[int, int]] = {}
         self._placed = np.flatnonzero(inventory.placed)
         self._points = keyed(inventory.xyz_m, inventory.layer)
         self._tree = KDTree(self._points[self._placed])
@@ -35,7 +35,13 @@ class PciPlan:
         )
 
     def is_changed(self, *cells: int) -> bool:
-        return not self._changed.isdisjoint(cells)
+        return not self._changed.keys().isdisjoint(cells)
+
+    def proposed(self, *cells: int) -> dict[int, int]:
+        """The new PCIs of these cells, with those of any sectors that they change places with."""
+        return {
+            sector: pci for cell in cells for sector, pci in self._changed.get(cell, {}).items()
+        }
 
     def renumber(self, cell: int, clear_of_mod3: bool = False) -> int | None:
         """A PCI that no cell nearby has, and that adds no mod 3 or mod 30 conflict.
@@ -97,5 +103,5 @@ class PciPlan:
     def _assign(self, pcis: dict[int, int]) -> dict[int, int]:
         for cell, pci in pcis.items():
             self.pci[cell] = self._pcis[cell] = pci
-        self._changed.update(pcis)
+        self._changed |= dict.fromkeys(pcis, pcis)
         return pcis

@@ -52,8 +52,6 @@ def equal_remainders(inventory: Inventory, borders: Borders, plan: PciPlan) -> I
             step = inventory.pci[pairs.one] - inventory.pci[pairs.other]
             graver = step == 0 if modulus == 30 else step % 30 == 0
             for one, other in pairs.where((step % modulus == 0) & ~graver).listed():
-                if (plan.pci[one] - plan.pci[other]) % modulus:
-                    continue
                 if mended := _parted(inventory, plan, one, other, modulus):
                     pair = inventory.cells[one], inventory.cells[other]
                     yield Finding(kind, pair, _opposed(inventory, one, other, modulus), *mended)
@@ -99,8 +97,8 @@ def _witness(inventory: Inventory, borders: Borders, one: int, other: int) -> in
 
 
 def _new_pci(inventory: Inventory, plan: PciPlan, *cells: int) -> tuple[str, tuple[Proposal, ...]]:
-    if changed := [cell for cell in cells if plan.is_changed(cell)]:
-        return _worded(inventory, {changed[0]: plan.pci.item(changed[0])})
+    if plan.is_changed(*cells):
+        return _worded(inventory, plan.proposed(*cells))
     # Sectors are numbered in a row, so the one that is out of its row is the mistake.
     for cell in sorted(cells, key=lambda cell: _in_row(inventory, cell)):
         if (pci := plan.renumber(cell)) is not None:
@@ -111,6 +109,8 @@ def _new_pci(inventory: Inventory, plan: PciPlan, *cells: int) -> tuple[str, tup
 def _parted(
     inventory: Inventory, plan: PciPlan, one: int, other: int, modulus: int
 ) -> tuple[str, tuple[Proposal, ...]] | None:
+    if (plan.pci[one] - plan.pci[other]) % modulus:
+        return _worded(inventory, plan.proposed(one, other))
     cells = sorted((other, one), key=lambda cell: _in_row(inventory, cell))
     for cell in cells:
         if (
