@@ -63,7 +63,12 @@ def main(runs: int, dirty: bool) -> None:
     names = [kind[0].__name__ for kind in KINDS]
     kept = shuffled_runs_with_a_constraint(labelled(names, EACH, 0, dirty), 20)
     print(f"shuffled labels: a constraint is kept in {kept} of 20 runs")
-    many = Random(0).sample(labelled(names, 150, 50_000, dirty), 1000)
+    timed(names, dirty)
+
+
+def timed(names: Sequence[str], dirty: bool) -> None:
+    """In CPU time. Ranking and limits come on top of the mining."""
+    many = Random(0).sample(labelled(names, 200, 50_000, dirty), 1000)
     started_s = process_time()
     mine(many, prior_profile())
     mined_s = process_time()
