@@ -240,12 +240,13 @@ def _left(
     return tuple(tuple(filter(kept.__contains__, order)) for kept in walked)
 
 
-def build_chain(scenario: Scenario, drop: Drop, profile: Profile) -> Chain:
+def build_chain(scenario: Scenario, drop: Drop, profile: Profile, twin: bool = True) -> Chain:
+    """Learning does without the `twin`, as the order is for the drops that a twin leaves open."""
     choices = match_options(scenario.options)
     limits = stated_limits(choices, profile.limits)
     if not scenario.options:
         choices += tuple(Choice(own.code, own.title, (own.name,)) for own in profile.own)
-    finding = findings(scenario, barred_faults(profile)).get(int(drop.rows[0]))
+    finding = findings(scenario, barred_faults(profile)).get(int(drop.rows[0])) if twin else None
     if cause := shown_cause(finding):
         profile = profile.led_by(cause)
     return Chain(scenario, drop, profile.chain, limits, choices, profile.posterior, finding=finding)

@@ -109,7 +109,7 @@ def mine(cases: Sequence[Labelled], start: Profile) -> tuple[Profile, list[Mined
 
 
 def _holding(case: Labelled, profile: Profile, only: str | None = None) -> list[str]:
-    chain = build_chain(case.scenario, case.drop, profile)
+    chain = build_chain(case.scenario, case.drop, profile, twin=False)
     asked = (cause for cause in chain.causes if only in (None, cause.name))
     return [cause.name for cause in asked if chain.check(cause).status == "holds"]
 

@@ -53,14 +53,14 @@ def learn(
         for c in start.chain
         if c.learned_limit and c.name in labels and not start.limits.is_stated(c.learned_limit)
     ]
-    chains = [build_chain(case.scenario, case.drop, start) for case in cases]
+    chains = [build_chain(case.scenario, case.drop, start, twin=False) for case in cases]
     reach = {cause: [_reach(chain, cause, start) for chain in chains] for cause in progress(tuned)}
     profile = start
     # A limit is judged on the cases that reach its step, and the order on the limits.
     for _ in range(_ROUNDS):
         limits = dict(_fitted(cause, reach[cause], cases, start, profile) for cause in tuned)
         fitted = replace(profile, limits=start.limits.changed(limits))
-        chains = [build_chain(case.scenario, case.drop, fitted) for case in cases]
+        chains = [build_chain(case.scenario, case.drop, fitted, twin=False) for case in cases]
         checks = [[chain.check(cause) for cause in chain.causes] for chain in chains]
         selections = [
             c.as_case(own, case.cause) for c, own, case in zip(chains, checks, cases, strict=True)
@@ -95,7 +95,9 @@ def with_edits(start: Profile, lead: int) -> Counter[tuple[str, str]]:
 
 def chain_steps(cases: Sequence[Labelled], profile: Profile) -> list[learner.Step]:
     """P and R after each step that any of the cases reaches."""
-    chains = [(build_chain(case.scenario, case.drop, profile), case.cause) for case in cases]
+    chains = [
+        (build_chain(case.scenario, case.drop, profile, twin=False), case.cause) for case in cases
+    ]
     selections = [
         chain.as_case([chain.check(cause) for cause in chain.causes], cause)
         for chain, cause in chains
