@@ -123,13 +123,13 @@ def test_learning_keeps_an_edited_order_and_inherits_no_cases(cli, tmp_path):
 
 def test_labelled_time_ranges_in_a_log_are_learned_from(cli, tmp_path):
     cli("simulate", "--minutes", 12, "--faults", len(CAUSES), "--out", tmp_path / "drive.csv")
-    labels = tmp_path / "drive-labels.csv"
-    cli("learn", labels, "--out", tmp_path / "p.toml")
+    labels, target = tmp_path / "drive-labels.csv", ("--threshold", 600)
+    cli("learn", labels, *target, "--out", tmp_path / "p.toml")
     assert load_profile(tmp_path / "p.toml").cases == Counter(names(prior_profile()))
     text = labels.read_text()
     for number, spelling in enumerate((r"\2/\3/\1 ", r"\3/\2/\1 ", "")):
         labels.write_text(re.sub(r"(\d{4})-(\d\d)-(\d\d) ", spelling, text))
-        output = cli("learn", labels, "--out", tmp_path / f"{number}.toml")[1]
+        output = cli("learn", labels, *target, "--out", tmp_path / f"{number}.toml")[1]
         assert f"from {len(CAUSES)} drops" in output
     labels.write_text(text + text.splitlines()[1].rpartition(",")[0] + ",undetermined")
     assert "already labelled" in cli("learn", labels, "--out", tmp_path / "q.toml")[2]
