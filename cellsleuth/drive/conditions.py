@@ -14,6 +14,7 @@ NOISE_DOUBLED_DB = 3
 _QUIET_PERCENTILE = 10
 _WEAK_RSRP_DBM = -105
 _LASTING_S = 10
+_CHANGE_DB = 3
 _SMOOTHING_S = 5
 _UNMEASURED = 0
 
@@ -33,9 +34,12 @@ def condition_ends(log: Log, rows: Rows, episode_ends: Flags) -> Flags:
     condition = _conditions(log, rows)
     changes = np.diff(condition) != 0
     runs = Stretches.of(np.ones(rows.size, bool), np.append(episode_ends | changes, True))
-    elapsed_s = np.append(0, log.duration_s[rows].cumsum())
-    first = runs.first[elapsed_s[runs.end] - elapsed_s[runs.first] >= _LASTING_S]
-    changed = (np.diff(episode[first]) == 0) & (np.diff(condition[first]) != 0)
+    lasting = runs[runs.total(log.duration_s[rows]) >= _LASTING_S]
+    first = lasting.first
+    # A steady signal close to a limit crosses it back and forth, and nothing has changed.
+    steps_db = [np.diff(lasting.mean(values[rows])) for values in (log.rsrp_dbm, log.sinr_db)]
+    steady = np.fmax.reduce(np.abs(steps_db)) < _CHANGE_DB
+    changed = (np.diff(episode[first]) == 0) & (np.diff(condition[first]) != 0) & ~steady
     # An outage stays with what led to it.
     ends[first[1:][changed & (condition[first[1:]] != _UNMEASURED)] - 1] = True
     return ends

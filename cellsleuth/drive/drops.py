@@ -48,7 +48,7 @@ def find_drops(scenario: Scenario) -> tuple[Drop, ...]:
     if scenario.question:
         # A question asks for one cause, so all of its low samples are one drop.
         return (_drop(log, rows),)
-    ends = _episode_ends(scenario, rows) | (np.abs(np.diff(log.generation[rows])) > 0)
+    ends = _episode_ends(scenario, rows) | _technology_ends(log, rows)
     ends |= condition_ends(log, rows, ends)
     if ends.sum() >= MAX_DROPS:
         raise InputError(
@@ -89,6 +89,15 @@ def _episode_ends(scenario: Scenario, rows: Rows) -> Flags:
         | (apart_s > max(_BRIDGED_PAUSE_S, log.gap_s))
         | (np.diff(gaps_before) > 0)
     )
+
+
+def _technology_ends(log: Log, rows: Rows) -> Flags:
+    """No service is no technology: it stays with a fade before it, and the climb out of it."""
+    generation = log.generation[rows]
+    served = generation != 0
+    last_served = generation[np.maximum.accumulate(np.arange(rows.size) * served)]
+    cut_off = ~served[1:] & ~link.weak(log)[rows[:-1]]
+    return np.asarray((np.abs(np.diff(last_served)) > 0) | cut_off)
 
 
 def _noise(scenario: Scenario, rows: Rows) -> Flags:

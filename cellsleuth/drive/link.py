@@ -5,9 +5,13 @@ import numpy as np
 from cellsleuth.drive.log import Flags, Floats, Log, known
 from cellsleuth.drive.stretches import Stretches, highest_held
 
+FADE_DB = 10
+
 _WEAK_RSRP_DBM, _WEAK_SINR_DB = -110, 0
+_MARGINAL_RSRP_DBM, _MARGINAL_SINR_DB = -105, 5
+_MARGINAL_BLER_PERCENT = 20
+"""Twice what link adaptation aims at (TS 38.214, 5.2.2.1)."""
 _DOWN_RSRP_DBM = -120
-_FADE_DB = 10
 _BEST_SAMPLES = 3
 """The best signal held this long, or a tenth of the time, as fast fading lifts single samples."""
 _NOTICED_S = 4
@@ -17,6 +21,13 @@ _NOTICED_S = 4
 def weak(log: Log) -> Flags:
     """Too poor a signal for a good rate."""
     return (log.rsrp_dbm < _WEAK_RSRP_DBM) | (log.sinr_db < _WEAK_SINR_DB) | (log.generation == 0)
+
+
+def marginal(log: Log) -> Flags:
+    """Poor enough to explain a low rate. MCS is no guide, as small packets get a low one."""
+    faint = (log.rsrp_dbm < _MARGINAL_RSRP_DBM) & np.isnan(log.sinr_db)
+    noisy = (log.sinr_db < _MARGINAL_SINR_DB) | (log.bler_percent > _MARGINAL_BLER_PERCENT)
+    return weak(log) | faint | noisy
 
 
 def down(log: Log) -> Flags:
@@ -47,5 +58,5 @@ def _far_under(values: Floats, weak_level: float) -> Flags:
     if under.any():
         measured = known(values)
         held = highest_held(measured, min(_BEST_SAMPLES, measured.size))
-        under &= values <= max(held, float(np.percentile(measured, 90))) - _FADE_DB
+        under &= values <= max(held, float(np.percentile(measured, 90))) - FADE_DB
     return under

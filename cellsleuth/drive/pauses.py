@@ -22,10 +22,13 @@ _NEW_RECORDING_S = 60
 _BREAK_S = 2
 # A link failure is declared only when its timers have run out.
 _DECLARED_S = 5
-_BORNE_S = 4
+_BORNE_S, _BORNE_DB = 4, 3
+_CRAWL_MBPS, _CRAWL_S, _CRAWL_SHARE = 0.1, 20, 0.75
 _MARKED_S = 10
 _RAMP_S, _GROWTH_S, _GROWTH, _RAMP_DIP = 16, 3, 1.1, 0.7
-_SCRIPTED_PAUSES, _DOWNLOAD_S, _REGULAR_SHARE, _SIZE_SHARE = 3, 4, 0.25, 0.1
+_SCRIPTED_PAUSES, _REGULAR_SHARE, _SIZE_SHARE, _LONG_FACTOR = 3, 0.25, 0.1, 3
+_CYCLE_S = 10
+"""A script takes at least this long to connect, download and wait. Anything faster is flapping."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def excused(scenario: Scenario) -> Excused:
     leading, trailing = last_of_recording[silences.first - 1], last_of_recording[silences.end - 1]
     within = ~leading & ~trailing
     faded = link.faded(log)
-    failing = _failing(log, silences, faded, down)
+    failing = _failing(log, silences, faded, down, low)
     stopped = ~_broke(scenario, silences, failing)
     healthy = within & stopped & (silences.share(failing) < 0.5)
 
@@ -89,10 +92,11 @@ def excused(scenario: Scenario) -> Excused:
     after_test = trailing & ~leading & stopped
     between_tests = healthy & _released(scenario, silences)
     idle = _with_last_byte(log, silences[before_test | after_test | between_tests], low)
+    idle &= ~(silences[before_test].flags(log) & _crawling(scenario, faded))
 
     marked_share = silences.share(marked)
     at_mark = (marked_share >= 0.5) | ((marked_share > 0) & (silences.seconds(log) <= _MARKED_S))
-    pausing = (healthy & at_mark) | _scripted(scenario, silences, healthy)
+    pausing = (healthy & at_mark) | _scripted(scenario, silences, healthy & ~at_mark)
     paused = _with_last_byte(log, silences[pausing], low) | (low & marked)
 
     # After a download that was slow to its end, a slow start is the same trouble going on.
@@ -111,7 +115,10 @@ def traffic(scenario: Scenario) -> Flags:
     sustained = _sustained(log, floor)
     # A test that is slow at its best may crawl at the level of background traffic.
     if _SLOW_TEST_SHARE * target < floor and sustained.any():
-        sustained = _sustained(log, _SLOW_TEST_SHARE * target)
+        first, last = log.time_s[sustained][[0, -1]]
+        # Before it and after it, that is background traffic unless the link explains it.
+        in_test = ((first <= log.time_s) & (log.time_s <= last)) | link.marginal(log)
+        sustained = _sustained(log, _SLOW_TEST_SHARE * target) & in_test
     return bursts | sustained
 
 
@@ -128,6 +135,15 @@ def _sustained(log: Log, floor_mbps: float) -> Flags:
     return flowing
 
 
+def _crawling(scenario: Scenario, faded: Flags) -> Flags:
+    """A trickle that never lets up, on a link too poor for more. Background packets come and go."""
+    log, silent = scenario.log, ~traffic(scenario)
+    trickle = silent & (log.throughput_mbps >= _CRAWL_MBPS * scenario.rate_scale)
+    runs = Stretches.of(silent & near(log.time_s, log.time_s[trickle], 1, 1), log.gap_after)
+    steady = (runs.seconds(log) >= _CRAWL_S) & (runs.share(trickle) >= _CRAWL_SHARE)
+    return runs[steady & (runs.share(faded & ~(log.sinr_db >= 0)) >= 0.5)].flags(log)
+
+
 def _broke(scenario: Scenario, silences: Stretches, failing: Flags) -> Flags:
     """Whether the link failed as the data stopped, and not only later, while it was idle."""
     log = scenario.log
@@ -140,10 +156,14 @@ def _broke(scenario: Scenario, silences: Stretches, failing: Flags) -> Flags:
     )
 
 
-def _failing(log: Log, silences: Stretches, faded: Flags, down: Flags) -> Flags:
-    """A weak signal explains no silence if data flowed on it until then, and it stays usable."""
-    borne = (silences.lead_up(log, _BORNE_S).share(faded) == 1) & (silences.share(down) < 0.5)
-    return faded & ~silences[borne].flags(log)
+def _failing(log: Log, silences: Stretches, faded: Flags, down: Flags, low: Flags) -> Flags:
+    """A weak signal explains no silence if data flows on it too, and it stays usable."""
+    before, onset = silences.lead_up(log, _BORNE_S), silences.opening(log, _BORNE_S)
+    borne = before.share(faded) == 1
+    for flowing in before, silences.sequel(log, _BORNE_S):
+        falls_db = [flowing.mean(db) - onset.mean(db) for db in (log.rsrp_dbm, log.sinr_db)]
+        borne |= (np.fmax.reduce(falls_db) < _BORNE_DB) & (flowing.share(~low) >= 0.5)
+    return faded & ~silences[borne & (silences.share(down) < 0.5)].flags(log)
 
 
 def _released(scenario: Scenario, silences: Stretches) -> Flags:
@@ -163,22 +183,30 @@ def _events_s(scenario: Scenario, kind: str) -> Floats:
 def _scripted(scenario: Scenario, silences: Stretches, healthy: Flags) -> Flags:
     """Silences of one length that recur after downloads of one duration, or of one size."""
     log = scenario.log
-    seconds, starts_s = silences.seconds(log), log.time_s[silences.first]
+    seconds = silences.seconds(log)
     if healthy.sum() < _SCRIPTED_PAUSES:
         return np.zeros_like(healthy)
     pause_s = float(np.median(seconds[healthy]))
     alike = healthy & _about(seconds, pause_s, log)
     if alike.sum() < _SCRIPTED_PAUSES:
         return np.zeros_like(healthy)
-    spacings_s = np.diff(starts_s[alike])
-    spacing_s = float(np.median(spacings_s))
-    sizes_mbit = np.diff((log.throughput_mbps * log.duration_s).cumsum()[silences.first[alike]])
-    one_size = np.isclose(sizes_mbit, np.median(sizes_mbit), rtol=_SIZE_SHARE)
+    downloads = Stretches(np.append(0, silences.end), np.append(silences.first, log.time_s.size))
+    lengths_s = downloads.total(log.duration_s)
+    sizes_mbit = downloads.total(log.throughput_mbps * log.duration_s)
+    # The log may open partway through a download.
+    whole = np.append(alike, False) & (downloads.first > 0)
+    length_s, size_mbit = float(np.median(lengths_s[whole])), np.median(sizes_mbit[whole])
+    one_length = _about(lengths_s[whole], length_s, log)
+    one_size = np.isclose(sizes_mbit[whole], size_mbit, rtol=_SIZE_SHARE)
+    unbroken = (lengths_s > _LONG_FACTOR * length_s) & (sizes_mbit > _LONG_FACTOR * size_mbit)
     is_script = (
-        spacing_s - pause_s >= max(_DOWNLOAD_S, 2 * log.step_s)
-        and max(_about(spacings_s, spacing_s, log).mean(), one_size.mean()) > 2 / 3
+        length_s >= 2 * log.step_s
+        and length_s + pause_s >= _CYCLE_S
+        and max(one_length.mean(), one_size.mean()) > 2 / 3
+        # A script pauses all through its test, and a fault only for a part of it.
+        and lengths_s[unbroken].sum() < lengths_s.sum() / 2
         # Evenly spaced sites make evenly spaced handovers.
-        and near(starts_s[alike], scenario.mobility_s, 1, 1).mean() <= 0.5
+        and near(log.time_s[silences.first[alike]], scenario.mobility_s, 1, 1).mean() <= 0.5
     )
     return alike & is_script
 

@@ -34,6 +34,11 @@ class Stretches:
         """The seconds before each."""
         return type(self)(np.maximum(self.first - samples_in(log, seconds), 0), self.first)
 
+    def sequel(self, log: Log, seconds: float) -> Self:
+        """The seconds after each."""
+        end = np.minimum(self.end + samples_in(log, seconds), log.time_s.size)
+        return type(self)(self.end, end)
+
     def seconds(self, log: Log) -> Floats:
         last = self.end - 1
         return log.time_s[last] + log.duration_s[last] - log.time_s[self.first]
@@ -43,6 +48,16 @@ class Stretches:
         rows = np.flatnonzero(flags)
         counts = rows.searchsorted(self.end) - rows.searchsorted(self.first)
         return counts / np.maximum(self.end - self.first, 1)
+
+    def total(self, values: Floats | Flags) -> Floats:
+        """The sum of what is known in each."""
+        sums = np.append(0.0, np.nancumsum(values))
+        return sums[self.end] - sums[self.first]
+
+    def mean(self, values: Floats) -> Floats:
+        """The mean of what is known in each, or NaN."""
+        counts = self.total(~np.isnan(values))
+        return self.total(values) / np.where(counts > 0, counts, np.nan)
 
     def rows(self) -> Rows:
         sizes = self.end - self.first

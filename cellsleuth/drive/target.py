@@ -19,8 +19,9 @@ TARGET_SHARE = 0.5
 
 _FLOWING_SHARE = 0.02
 _POOR_SHARE = 0.75
+_STRETCH_S, _ABOVE_LEVEL, _BETWEEN_SHARE = 10, 1.5, 0.25
 _AMPLE_MBPS, _AMPLE_AT_EDGE_MBPS, _EDGE_RSRP_DBM = 20, 50, -115
-"""A link that carries this much is not poor for its RSRP alone."""
+"""A link that carries this much is poor only if its SINR is under 0 dB."""
 _LEAST_POOR_TARGET_MBPS = 10
 
 
@@ -74,19 +75,33 @@ def _good_level(log: Log, flowing: Flags, best_mbps: float) -> float:
         return decile
     if quartile < TARGET_SHARE * best_mbps:
         few = TARGET_SHARE * rates > quartile
-        worse_link = link.weak(log) | (log.generation < typical(log.generation[few]))
-        if worse_link[flowing & ~few].mean() > _POOR_SHARE:
+        if _on_better_link(log, few, flowing & ~few) or _stand_apart(log, few, quartile):
             return typical(rates[few])
     return quartile
+
+
+def _on_better_link(log: Log, few: Flags, rest: Flags) -> bool:
+    worse = link.weak(log) | (log.generation < typical(log.generation[few]))
+    for values in log.rsrp_dbm, log.sinr_db:
+        worse |= link.marginal(log) & (values <= typical(values[few]) - link.FADE_DB)
+    return bool(worse[rest].mean() > _POOR_SHARE)
+
+
+def _stand_apart(log: Log, few: Flags, level_mbps: float) -> bool:
+    """Whether the fast samples are a level of their own, and not the tail of a varying rate."""
+    rates = log.throughput_mbps
+    between = ~few & (rates > _ABOVE_LEVEL * level_mbps)
+    lasting = level_mbps < TARGET_SHARE * highest_held(rates, samples_in(log, _STRETCH_S))
+    return bool(lasting and between.sum() < _BETWEEN_SHARE * few.sum())
 
 
 def _is_poor(log: Log, level_mbps: float, scale: float) -> bool:
     """Whether even the better samples are on a poor link, so that none shows what is normal."""
     rates = log.throughput_mbps
-    ample_mbps = np.where(log.rsrp_dbm < _EDGE_RSRP_DBM, _AMPLE_AT_EDGE_MBPS, _AMPLE_MBPS)
-    poor = link.weak(log) & ((rates < ample_mbps * scale) | (log.sinr_db < 0))
     if level_mbps < BACKGROUND_MBPS * scale:
-        return bool(poor.mean() > 0.5)
+        return bool(link.weak(log).mean() > 0.5)
+    ample_mbps = np.where(log.rsrp_dbm < _EDGE_RSRP_DBM, _AMPLE_AT_EDGE_MBPS, _AMPLE_MBPS)
+    poor = (link.marginal(log) & (rates < ample_mbps * scale)) | (log.sinr_db < 0)
     return bool(poor[rates >= TARGET_SHARE * level_mbps].mean() > _POOR_SHARE)
 
 

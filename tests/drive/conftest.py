@@ -1,5 +1,11 @@
+import numpy as np
 import pytest
 
+from cellsleuth.drive.assessment import assess
+from cellsleuth.drive.drops import find_drops
+from cellsleuth.drive.log import make_log
+from cellsleuth.drive.scenario import Scenario
+from cellsleuth.drive.target import with_derived_target
 from tests.support.logs import diagnose, spans, write
 
 
@@ -16,5 +22,28 @@ def found(diagnosed):
         diagnosis = diagnosed(table, **reading)
         pauses = [(pause.kind, *spans([pause])[0]) for pause in diagnosis.pauses]
         return spans(verdict.drop for verdict in diagnosis.drops), pauses
+
+    return run
+
+
+@pytest.fixture
+def driven():
+    """A drive of any length at 1 Hz, with the default target."""
+
+    def run(mbps, **columns):
+        columns |= {"throughput_mbps": mbps, "time_s": range(len(mbps))}
+        log = make_log(**{name: np.array(values, float) for name, values in columns.items()})
+        return with_derived_target(Scenario(log, (), np.nan))
+
+    return run
+
+
+@pytest.fixture
+def lost(driven):
+    """The assessment, and the seconds lost."""
+
+    def run(mbps, **columns):
+        scenario = driven(mbps, **columns)
+        return assess(scenario), sum(drop.seconds for drop in find_drops(scenario))
 
     return run

@@ -32,6 +32,34 @@ def test_a_minority_of_good_samples_sets_the_target(diagnosed, good_s):
     assert outcome(diagnosis) == ("drops", [("weak_coverage", 60 - good_s)])
 
 
+@pytest.mark.parametrize(
+    ("good_s", "radio"),
+    [(30, {}), (30, {"rsrp_dbm": (-84, -107)}), (4, {"rsrp_dbm": (-84, -107)}),
+     (4, {"sinr_db": (19, 3)})],
+)  # fmt: skip
+def test_dips_do_not_hide_a_mostly_bad_drive(lost, good_s, radio):
+    rng = np.random.default_rng(0)
+    columns = {name: np.repeat(levels, (good_s, 500)) for name, levels in radio.items()}
+    mbps = np.repeat((300, 25), (good_s, 500)) * rng.normal(1, 0.08, good_s + 500)
+    for dip_s in 0, 5, 20, 100, 200:
+        first = rng.integers(good_s, 290)
+        mbps[first : first + dip_s] *= 0.2
+        assert lost(mbps, **columns) == ("drops", 500)
+
+
+@pytest.mark.parametrize(
+    ("radio", "cause"),
+    [
+        ({"RSRP": -108, "SINR": 2}, "weak_coverage"),
+        ({"RSRP": -108, "SINR": None}, "weak_coverage"),
+        ({"SINR": 1, "MCS": 2}, "interference"),
+        ({"SINR": None, "MCS": 2, "BLER": 35}, "interference"),
+    ],
+)
+def test_a_slow_drive_on_a_marginal_link_is_poor(diagnosed, radio, cause):
+    assert outcome(diagnosed(rows([7] * 60, **radio))) == ("poor_throughout", [(cause, 60)])
+
+
 def test_a_long_fallback_is_lost(diagnosed):
     table = rows(over(20, s0_4=300, s30_33=8), Technology=over("LTE", s0_4="5G"))
     assert outcome(diagnosed(table)) == ("drops", [("technology_fallback", 56)])

@@ -1,3 +1,7 @@
+import numpy as np
+import pytest
+
+from cellsleuth.drive.drops import find_drops
 from tests.support.logs import START, over, rows
 
 
@@ -34,3 +38,11 @@ def test_a_given_target_replaces_the_derived_one(found):
 def test_a_clock_that_jitters_does_not_split_a_drop(found):
     times = [f"{START}{second + 0.2 * (second == 15):04.1f}" for second in range(60)]
     assert found(rows(over(200, s10_13=50, s15_18=50), Time=times)) == ([(10, 17)], [])
+
+
+@pytest.mark.parametrize(("rsrp", "seconds"), [((-105, -105), [600]), ((-90, -120), [300, 300])])
+def test_a_long_drop_is_split_only_where_the_signal_really_changes(driven, rsrp, seconds):
+    levels = np.repeat((-80, *rsrp), (30, 300, 300))
+    noise = np.random.default_rng(0).normal(0, 1.5, 630)
+    drops = find_drops(driven([200] * 30 + [10] * 600, rsrp_dbm=levels + noise))
+    assert [drop.seconds for drop in drops] == pytest.approx(seconds, abs=1)

@@ -1,9 +1,14 @@
+import numpy as np
 import pytest
 
 from tests.support.logs import over, rows
 
 RAMP = [2, 5, 9, 14, 20, 18, 35, 48, 60, 80]
 SCRIPT = ([200] * 10 + [0] * 4) * 4 + [200] * 4
+
+
+def script(cycles, download_s, pause_s):
+    return ([200] * download_s + [0] * pause_s) * cycles
 
 
 @pytest.mark.parametrize("mbps", [0, 0.8])
@@ -96,10 +101,13 @@ def test_the_regular_pauses_of_a_scripted_test_are_no_fault(found, rsrp):
     assert found(rows(SCRIPT, RSRP=rsrp)) == ([], pauses)
 
 
-def test_a_stall_within_a_scripted_test_is_lost(found):
-    script = ([200] * 7 + [0] * 2) * 6 + [200] * 6
-    script[27:32] = [0] * 5
-    assert found(rows(script))[0] == [(25, 31)]
+def test_a_stall_within_a_scripted_test_is_lost(lost):
+    stalled = [200] * 10 + [0] * 25 + script(1, 10, 10)
+    assert lost(script(3, 30, 10) + stalled + script(2, 30, 10)) == ("drops", 25)
+
+
+def test_background_traffic_does_not_prolong_a_slow_test_on_a_sound_link(found):
+    assert found(rows(over(6, s0_10=0.4, s50_60=0.4))) == ([], [("idle", 0, 9), ("idle", 50, 59)])
 
 
 @pytest.mark.parametrize(
@@ -119,7 +127,7 @@ def test_irregular_silences_are_lost(found):
 
 
 def test_a_script_may_download_one_file_at_any_speed(found):
-    downloads = [[1800 / seconds] * seconds + [0] * 3 for seconds in (9, 6, 15, 6, 9)]
+    downloads = [[1800 / seconds] * seconds + [0] * 4 for seconds in (5, 6, 15, 6, 8)]
     drops, pauses = found(rows([mbps for run in downloads for mbps in run]), threshold_mbps=100)
     assert (drops, [kind for kind, *_ in pauses]) == ([], ["test_pause"] * 4 + ["idle"])
 
@@ -128,3 +136,41 @@ def test_one_strong_sample_does_not_make_a_weak_signal_a_fade(found):
     rsrp = [-109 if mbps else -112 for mbps in SCRIPT]
     rsrp[3] = -101
     assert found(rows(SCRIPT, RSRP=rsrp))[0] == []
+
+
+def test_a_script_may_have_short_downloads(lost):
+    assert lost(script(12, 2, 10)) == ("good", 0)
+
+
+def test_a_failed_download_leaves_the_other_pauses_alone(lost):
+    assert lost(script(3, 30, 10) + [0] * 40 + script(2, 30, 10)) == ("drops", 50)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("weak_from", [120, 150])
+def test_a_script_may_drive_into_a_weak_signal_that_still_carries_it(lost, seed, weak_from):
+    rsrp = np.where(np.arange(240) < weak_from, -85, -111)
+    rsrp = rsrp + np.random.default_rng(seed).normal(0, 1.2, 240)
+    assert lost(script(6, 30, 10), rsrp_dbm=rsrp) == ("good", 0)
+
+
+def test_a_link_that_flaps_every_few_seconds_is_no_script(lost):
+    assert lost(script(20, 4, 4) + [200] * 4) == ("drops", 80)
+
+
+def test_regular_silences_in_a_small_part_of_a_test_are_lost(lost):
+    assert lost([200] * 150 + script(5, 8, 6) + [200] * 150) == ("drops", 30)
+
+
+@pytest.mark.parametrize("radio", [{"rsrp_dbm": (-116, -85)}, {"sinr_db": (-4, 20)}])
+def test_a_steady_trickle_on_a_bad_link_is_lost_at_the_start_too(lost, radio):
+    columns = {name: np.repeat(levels, (110, 30)) for name, levels in radio.items()}
+    assert lost([0] * 9 + [0.4] * 101 + [150] * 30, **columns) == ("drops", 102)
+
+
+@pytest.mark.parametrize(
+    ("start", "sinr"), [([0] * 100, -4), ([0.4, 0, 0.01, 0] * 25, -4), ([0.4] * 100, 8)]
+)
+def test_background_traffic_before_a_test_is_no_fault_at_a_weak_signal(lost, start, sinr):
+    radio = {"rsrp_dbm": np.repeat((-116, -85), (100, 30)), "sinr_db": [sinr] * 100 + [20] * 30}
+    assert lost(start + [150] * 30, **radio) == ("good", 0)
