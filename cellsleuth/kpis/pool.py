@@ -71,7 +71,7 @@ class Pool:
 
     @cached_property
     def technologies(self) -> dict[str, float]:
-        return self._shares(lambda track: track.log.generation, lambda g: TECHNOLOGIES[int(g)])
+        return self._shares(_generations, lambda g: TECHNOLOGIES[int(g)])
 
     @cached_property
     def bands(self) -> dict[str, float]:
@@ -140,6 +140,13 @@ class Pool:
                 totals[named(code)] += weight
         whole = sum(totals.values())
         return {name: totals[name] / whole for name in sorted(totals, key=lambda n: -totals[n])}
+
+
+def _generations(track: Track) -> Floats:
+    """A log that shows its outages and names no technology was not without service throughout."""
+    generation = track.log.generation
+    unnamed = np.isnan(generation).any() and not (generation > 0).any()
+    return np.full_like(generation, nan) if unnamed else generation
 
 
 def values_of(track: Track, name: str) -> Floats:

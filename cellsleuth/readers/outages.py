@@ -10,6 +10,7 @@ from cellsleuth.drive import link
 from cellsleuth.drive.log import CARRIER_FIELDS, FIELDS, Flags, Floats, Log
 from cellsleuth.drive.stretches import Stretches, highest_held
 from cellsleuth.errors import InputError
+from cellsleuth.readers.resample import HOLD_S
 
 MAX_UNRECORDED_SAMPLES = 1_000_000
 
@@ -17,8 +18,9 @@ _IMPOSSIBLE_MBPS = 15_000
 _GLITCH_MBPS, _GLITCH_FACTOR, _GLITCH_SAMPLES = 100, 10, 2
 _ONSET_S = 2
 _FALL_DB, _FALL_S = 10, 10
-_LONGEST_OUTAGE_S = 600
-"""After a longer gap, the tester has more likely stopped than lost service."""
+_SERVED_MBPS = 0.01
+_LONGEST_FADE_S, _LONGEST_OUTAGE_S = 600, 3600
+"""After a longer gap on a faded link, or on one that is down, the tester has likely stopped."""
 
 
 def glitch_limit_mbps(rates: Floats) -> float:
@@ -40,6 +42,7 @@ def with_outages_as_zeros(log: Log) -> Log:
         outage = _blank_outages(log, blank)
         log = replace(log, throughput_mbps=np.where(outage, 0, log.throughput_mbps))
         log = log.take(outage | ~blank)
+    log = _with_service_lost(log)
     return _with_gaps_filled(log) if log.gap_after.any() else log
 
 
@@ -54,6 +57,25 @@ def _blank_outages(log: Log, blank: Flags) -> Flags:
     return blanks[broken].flags(log)
 
 
+def _with_service_lost(log: Log) -> Log:
+    """Most loggers have no word for no service: the cell and its signal vanish, with the data."""
+    cell = log.pci if "pci" in log.recorded else log.sinr_db
+    unheard = np.isnan(log.rsrp_dbm) & np.isnan(cell) & np.isnan(log.anchor_pci)
+    silent = log.throughput_mbps < _SERVED_MBPS
+    runs = Stretches.of(unheard & silent, log.gap_after)
+    last = runs.first - 1
+    vanished = (last >= 0) & ~unheard[last] & ~log.gap_after[last]
+    # The columns of one technology also go blank when the phone moves to another.
+    vanished &= ~(np.abs(log.generation[runs.first] - log.generation[last]) > 0)
+    # Some tools stop measuring on a phone that has been idle for a while.
+    in_use = runs.lead_up(log, HOLD_S + _ONSET_S).share(~silent) > 0
+    runs = runs[vanished & (in_use | link.down(log)[last])]
+    if not runs.first.size:
+        return log
+    lost = runs.flags(log) | (runs.lead_up(log, HOLD_S).flags(log) & silent)
+    return replace(log, generation=np.where(lost, 0, log.generation))
+
+
 def _with_gaps_filled(log: Log) -> Log:
     """Some loggers write nothing without service. Such a gap begins as the signal fades out."""
     last = np.flatnonzero(log.gap_after & link.faded(log))
@@ -64,7 +86,8 @@ def _with_gaps_filled(log: Log) -> Log:
     # The rate may hold up to the end if the signal falls fast, as at the mouth of a tunnel.
     earlier = log.time_s.searchsorted(log.time_s[last] - _FALL_S).clip(max=last - 1).clip(0)
     falling = log.rsrp_dbm[last] <= log.rsrp_dbm[earlier] - _FALL_DB
-    lost = (slowed | falling) & (gap_s <= _LONGEST_OUTAGE_S)
+    longest_s = np.where(link.down(log)[last], _LONGEST_OUTAGE_S, _LONGEST_FADE_S)
+    lost = (slowed | falling) & (gap_s <= longest_s)
     missing = np.zeros(log.time_s.size, dtype=np.intp)
     missing[last] = (np.round(gap_s / log.step_s) - 1) * lost
     if missing.sum() > MAX_UNRECORDED_SAMPLES:

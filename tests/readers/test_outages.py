@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.logs import diagnose, over, rows, spans, write
@@ -77,3 +79,51 @@ def test_a_c_rnti_that_goes_with_the_data_is_a_lost_connection(tmp_path, rnti, n
 
 def test_a_c_rnti_that_goes_after_a_silence_was_released(lost):
     assert lost(rows(over(200, s20_40=0), C_RNTI=over(4711, s30_40=-1))) == ([], 0)
+
+
+def causes(tmp_path, table):
+    drops = diagnose(write(tmp_path / "log.csv", table)).drops
+    return [(verdict.cause, verdict.drop.seconds) for verdict in drops]
+
+
+def vanishing(stretch, rsrp=None):
+    gone = {stretch: ""}
+    return {
+        "PCI": over(100, **gone),
+        "RSRP": over(-80, **rsrp or {}, **gone),
+        "SINR": over(20, **gone),
+    }
+
+
+@pytest.mark.parametrize("mbps", [0, ""])
+@pytest.mark.parametrize("state", [None, over("D", s20_40="I")])
+def test_a_cell_that_vanishes_with_the_data_is_a_lost_connection(tmp_path, mbps, state):
+    table = rows(over(200, s20_40=mbps), State=state, **vanishing("s20_40"))
+    assert causes(tmp_path, table) == [("connection_loss", 20)]
+
+
+def test_a_fade_explains_the_loss_of_service_after_it(tmp_path):
+    radio = vanishing("s20_40", {"s14_20": -122})
+    named = {"State": over("D", s20_40="I"), "Technology": over("LTE", s20_40="")}
+    table = rows(over(200, s14_20=3, s20_40=0), **radio, **named)
+    assert causes(tmp_path, table) == [("weak_coverage", 26)]
+
+
+def test_blank_measurements_are_no_outage_while_data_flows_or_after_a_test(tmp_path):
+    assert causes(tmp_path, rows(over(200, s20_40=9), **vanishing("s20_40"))) == [
+        ("undetermined", 20)
+    ]
+    assert causes(tmp_path, rows(over(200, s20_60=0), **vanishing("s35_60"))) == []
+
+
+@pytest.mark.parametrize(("rsrp", "seconds"), [(-126, 723), (-114, 3)])
+def test_a_gap_of_twelve_minutes_is_lost_only_if_the_link_was_down(lost, rsrp, seconds):
+    table = rows(over(200, s17_20=4), RSRP=over(-80, s17_20=rsrp), SINR=None)
+    later = [[row[0].replace("09:30", "09:42"), *row[1:]] for row in table[21:]]
+    assert lost(table[:21] + later)[1] == seconds
+
+
+def test_an_outage_does_not_become_the_only_technology_of_a_log(tmp_path, cli):
+    path = write(tmp_path / "log.csv", rows(over(200, s20_40=0), **vanishing("s20_40")))
+    (log,) = json.loads(cli("diagnose", path, "--mode", "rules", "--json")[1])["logs"]
+    assert "no service" not in json.dumps(log["kpis"]).casefold()
