@@ -48,6 +48,8 @@ def test_pythons_hint_can_be_pasted(tmp_path):
     [
         {"sent": "wwanTx_Mbps", "at": "Time"},
         {"sent": "linkDownKbps", "at": "Time"},
+        {"got": "Session Avg DL Rate (Mbps)", "at": "Time"},
+        {"got": "cumulativeRx_Mbps", "at": "Time"},
         {"sent": "wifiRx_Mbps", "got": "wwanRx_Mbps", "at": "Time"},
     ],
 )

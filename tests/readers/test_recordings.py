@@ -34,6 +34,20 @@ def test_two_unnamed_phones_are_refused(tmp_path, body):
         load(tmp_path, HEADER, *body)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_two_phones_on_one_cell_are_refused_in_any_order(tmp_path, seed):
+    body = FIRST + rows(over(150, s40_46=10), RSRP=-95)[1:]
+    np.random.default_rng(seed).shuffle(body)
+    with pytest.raises(InputError, match=r'"RSRP" goes back and forth.*two phones'):
+        load(tmp_path, HEADER, *sorted(body, key=lambda row: row[0]))
+
+
+def test_fast_fading_is_one_phone(tmp_path):
+    start, fading = datetime(2026, 3, 14, 9), np.random.default_rng(0).normal(-90, 4, 3000)
+    body = [[start + timedelta(seconds=n // 10), 200, 100, db, 20] for n, db in enumerate(fading)]
+    assert load(tmp_path, HEADER, *body).log.time_s.size == 300
+
+
 def test_two_days_without_their_dates_are_refused(tmp_path):
     body = [[row[0][11:], *row[1:]] for row in FIRST + rows(over(150, s40_46=10))[1:]]
     with pytest.raises(InputError, match="two days without their dates"):
@@ -63,6 +77,16 @@ def test_the_repeated_hour_of_a_clock_change_follows_the_first(tmp_path):
     assert set(np.diff(scenario.log.time_s)) == {1}
     assert scenario.log.throughput_mbps.tolist() == over(200.5, s20_26=30.25)
     assert "The clock goes back an hour at 03:00" in scenario.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("start", "longest_step_s"),
+    [("2026-03-29 01:59:30", 1), ("2026-03-29 12:59:30", 3601), ("2026-06-28 01:59:30", 3601)],
+)
+def test_an_hour_that_is_skipped_on_a_spring_night_is_no_gap(tmp_path, start, longest_step_s):
+    first = datetime.fromisoformat(start)
+    times = [first + timedelta(seconds=s, hours=s >= 30) for s in range(60)]
+    assert np.diff(load(tmp_path, *rows(Time=times)).log.time_s).max() == longest_step_s
 
 
 @pytest.mark.parametrize("zone", ["CDT", "CEST", "UTC"])

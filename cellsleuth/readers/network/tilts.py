@@ -15,6 +15,8 @@ from cellsleuth.readers.tables.table import Table
 _TOTAL, _MECHANICAL, _ELECTRICAL = "downtilt_deg", "mechanical_tilt_deg", "electrical_tilt_deg"
 # Most antennas of a network are tilted by far less than this, and so the figures are in tenths.
 _IMPLAUSIBLE_DEG = {_TOTAL: 35, _MECHANICAL: 30, _ELECTRICAL: 20}
+_RET_RANGE_DEG = 15
+"""Few antennas can be tilted further electrically."""
 
 
 def read_downtilt_deg(table: Table, codes: AntennaCodes) -> Floats:
@@ -60,23 +62,40 @@ def _degrees(table: Table, field: str, codes: AntennaCodes) -> Floats:
         return np.full(table.lines.size, nan)
     if not (column.unit or table.strict):
         notes, tenths = len(table.notes), replace(column, unit="0.1deg")
-        in_tenths = _are_tenths(10 * table.column_numbers(tenths), field)
+        sizes = _whole_sizes(10 * table.column_numbers(tenths))
         del table.notes[notes:]
-        if in_tenths:
+        if typical(sizes) >= (20 if _are_stepped(sizes) else _IMPLAUSIBLE_DEG[field]):
             column, table.used[field] = tenths, tenths.described
             table.notes.append(f'"{column.header}" is read in tenths of a degree.')
+        elif field == _ELECTRICAL:
+            _require_clear_unit(column.header, sizes)
     tilt = table.column_numbers(column)
     if field == _ELECTRICAL:
         tilt[np.isclose(tilt, DEFAULT_TILT_CODE * table.scale(column))] = codes.default_tilt_deg
     return tilt.round(6)
 
 
-def _are_tenths(figures: Floats, field: str) -> bool:
+def _whole_sizes(figures: Floats) -> Floats:
+    """The tilts that are set, without their signs. None if any has a fraction, as tenths do not."""
     sizes = np.abs(known(figures)).round(6)
     sizes = sizes[(sizes > 0) & (sizes != DEFAULT_TILT_CODE)]
-    # Tilts are mostly set in whole or half degrees.
-    stepped = sizes.size >= 3 and not (sizes % 5).any()
-    return not (sizes % 1).any() and typical(sizes) >= (20 if stepped else _IMPLAUSIBLE_DEG[field])
+    return sizes[:0] if (sizes % 1).any() else sizes
+
+
+def _are_stepped(sizes: Floats) -> bool:
+    """Tilts are mostly set in whole or half degrees, which are multiples of five tenths."""
+    return sizes.size >= 3 and not (sizes % 5).any()
+
+
+def _require_clear_unit(header: str, sizes: Floats) -> None:
+    steep = _are_stepped(sizes) and typical(sizes) >= 10 and sizes.max() > _RET_RANGE_DEG
+    if steep or typical(sizes) >= _RET_RANGE_DEG:
+        raise InputError(
+            t'"{header}" reaches {sizes.max():g}, which is steep for an electrical tilt in '
+            t"degrees, and could be in tenths. Say which with "
+            t"{naming(_ELECTRICAL, f'{header} [0.1deg]')} or "
+            t"{naming(_ELECTRICAL, f'{header} [deg]')}."
+        )
 
 
 def _downward(table: Table, field: str, tilt: Floats) -> Floats:

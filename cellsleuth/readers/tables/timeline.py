@@ -11,6 +11,8 @@ from cellsleuth.readers.tables.times import DAY_S, DateOrder, midnights_s, secon
 _HOUR_S = 3600
 # A change of the clocks is known by the rows this close to it, on either side.
 _CLOCK_CHANGE_S = 120
+# Summer time begins at night, in these months of either hemisphere.
+_SPRING_MONTHS, _LATEST_HOUR = (3, 4, 9, 10), 3
 
 
 def take_times(table: Table, order: DateOrder | None) -> Floats:
@@ -23,8 +25,8 @@ def take_times(table: Table, order: DateOrder | None) -> Floats:
     bad = np.isnan(times)
     if bad.any():
         _check_bad_times(table, column, bad)
+    _undo_clock_change(table, times, np.flatnonzero(~bad))
     if bad.any() or (times[1:] < times[:-1]).any():
-        _undo_clock_change(table, times, np.flatnonzero(~bad))
         rows = np.argsort(times, kind="stable")[: np.count_nonzero(~bad)]
         table.keep(rows)
         return times[rows]
@@ -99,13 +101,20 @@ def _repeated_headers(table: Table, time: Column, untimed: Flags) -> Flags:
 
 
 def _undo_clock_change(table: Table, times: Floats, rows: Rows) -> None:
-    """In autumn the clocks go back by an hour, on the hour."""
-    for step in np.flatnonzero(np.abs(np.diff(times[rows]) + _HOUR_S) < 2 * _CLOCK_CHANGE_S)[:2]:
+    """On the hour, the clocks go back by an hour in autumn and forward in spring."""
+    steps_s = np.diff(times[rows])
+    for step in np.flatnonzero(np.abs(np.abs(steps_s) - _HOUR_S) < 2 * _CLOCK_CHANGE_S)[:2]:
         before, after = times[rows[step : step + 2]].tolist()
         hour = round(before / _HOUR_S) * _HOUR_S
-        if 0 < hour - before < _CLOCK_CHANGE_S and 0 <= after + _HOUR_S - hour < _CLOCK_CHANGE_S:
-            times[rows[step + 1 :]] += _HOUR_S
+        shift_s, way = (_HOUR_S, "forward") if after > before else (-_HOUR_S, "back")
+        on_the_hour = (
+            0 < hour - before < _CLOCK_CHANGE_S and 0 <= after - shift_s - hour < _CLOCK_CHANGE_S
+        )
+        # At any other time, a step forward is an hour's break.
+        spring_night = clock(hour).month in _SPRING_MONTHS and clock(hour).hour <= _LATEST_HOUR
+        if on_the_hour and (shift_s < 0 or spring_night):
+            times[rows[step + 1 :]] -= shift_s
             table.notes.append(
-                f"The clock goes back an hour at {clock(hour):%H:%M}. "
+                f"The clock goes {way} an hour at {clock(hour):%H:%M}. "
                 "Later times are shown as if it had not."
             )

@@ -1,3 +1,6 @@
+import ast
+import re
+
 import pytest
 
 import cellsleuth
@@ -58,6 +61,17 @@ def test_a_downtilt_is_read_however_it_is_written(tmp_path, header, values):
 def test_one_steep_tilt_among_usual_ones_is_in_degrees(tmp_path):
     cells = load(tmp_path, sectors(["Tilt"], (4, 6, 40))).cells
     assert [cell.downtilt_deg for cell in cells] == [4, 6, 40]
+
+
+@pytest.mark.parametrize("figures", [(20, 10, 10), (16, 18, 15)])
+def test_an_electrical_tilt_that_could_be_in_tenths_needs_its_unit(tmp_path, figures):
+    with pytest.raises(cellsleuth.InputError, match="could be in tenths") as refusal:
+        load(tmp_path, sectors(["Mech Tilt", "RET"], (0, 0, 0), figures))
+    hints = re.findall(r"columns=(\{.*?\})", str(refusal.value))
+    for hint, scale in zip(hints, (0.1, 1), strict=True):
+        files = {"cells": tmp_path / "cells.csv", "columns": ast.literal_eval(hint)}
+        cells = cellsleuth.load(tmp_path / "log.csv", **files).cells
+        assert [cell.downtilt_deg / scale for cell in cells] == pytest.approx(figures)
 
 
 def test_a_tilt_column_that_is_not_understood_gets_a_note(tmp_path):
