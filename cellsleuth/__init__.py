@@ -117,7 +117,7 @@ def compare(
     drives before. `options` are `diagnose`'s.
     """
     from cellsleuth.campaign.compare import comparison
-    from cellsleuth.drive.target import with_target
+    from cellsleuth.drive.lost_time.target import with_target
 
     chosen = options.get("profile"), options.get("intent")
     old, new = ([_prepared(each, *chosen)[0] for each in _several(s)] for s in (before, after))

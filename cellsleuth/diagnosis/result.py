@@ -9,9 +9,9 @@ from cellsleuth.causes.cause import Fix
 from cellsleuth.causes.evidence.account import Account
 from cellsleuth.causes.evidence.contrast import Factor
 from cellsleuth.diagnosis.chain import Belief, Check
-from cellsleuth.drive.assessment import Assessment
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.pauses import Pause
+from cellsleuth.drive.lost_time.assessment import Assessment
+from cellsleuth.drive.lost_time.pauses import Pause
 from cellsleuth.drive.scenario import Source
 from cellsleuth.drive.track import Track
 from cellsleuth.kpis.summary import Kpis, kpis_of

@@ -9,9 +9,9 @@ from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.diagnosis.result import Diagnosis, OnCheck, Verdict
 from cellsleuth.diagnosis.rules import decide
 from cellsleuth.diagnosis.trial import barred_faults
-from cellsleuth.drive.assessment import assess
 from cellsleuth.drive.drops import find_drops
-from cellsleuth.drive.pauses import find_pauses
+from cellsleuth.drive.lost_time.assessment import assess
+from cellsleuth.drive.lost_time.pauses import find_pauses
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.track import track_of
 from cellsleuth.radio.changes import as_driven

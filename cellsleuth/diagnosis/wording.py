@@ -2,8 +2,8 @@
 
 from cellsleuth.causes.catalogue import BY_NAME, UNDETERMINED
 from cellsleuth.diagnosis.result import Verdict
-from cellsleuth.drive.assessment import Assessment
 from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.lost_time.assessment import Assessment
 from cellsleuth.drive.units import rate
 
 ASSESSED: dict[Assessment, str] = {

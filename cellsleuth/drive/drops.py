@@ -7,9 +7,9 @@ from datetime import datetime
 import numpy as np
 
 from cellsleuth.drive import link
-from cellsleuth.drive.conditions import condition_ends
 from cellsleuth.drive.log import Flags, Log, Rows, average, known, near
-from cellsleuth.drive.pauses import excused
+from cellsleuth.drive.lost_time.conditions import condition_ends
+from cellsleuth.drive.lost_time.pauses import excused
 from cellsleuth.drive.scenario import Scenario, remembered
 from cellsleuth.errors import Argument, InputError
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from cellsleuth.drive.drops import lost_rows
 from cellsleuth.drive.log import Flags, Log, any_known, make_log
-from cellsleuth.drive.pauses import excused
+from cellsleuth.drive.lost_time.pauses import excused
 from cellsleuth.drive.scenario import Direction, Event, Scenario
 from cellsleuth.drive.trajectory import Trajectory, follow
 

@@ -5,7 +5,7 @@ from math import nan
 import numpy as np
 
 from cellsleuth.drive.log import Floats, Log, any_known, near
-from cellsleuth.drive.pauses import BACKGROUND_MBPS
+from cellsleuth.drive.lost_time.pauses import BACKGROUND_MBPS
 from cellsleuth.drive.scenario import Event
 from cellsleuth.readers.tables.table import Table
 from cellsleuth.readers.tables.values import MISSING

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from cellsleuth.drive.log import Floats, Log, known, near
+from cellsleuth.drive.lost_time.target import with_derived_target
 from cellsleuth.drive.scenario import Rates, Scenario, Source
-from cellsleuth.drive.target import with_derived_target
 from cellsleuth.drive.units import rate
 from cellsleuth.errors import InputError
 from cellsleuth.readers.connection import rnti_events

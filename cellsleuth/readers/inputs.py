@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
+from cellsleuth.drive.lost_time.target import check_target
 from cellsleuth.drive.scenario import Direction, Scenario
-from cellsleuth.drive.target import check_target
 from cellsleuth.errors import InputError
 from cellsleuth.files import read_text, reading
 from cellsleuth.readers.headers.columns import field_named

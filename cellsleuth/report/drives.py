@@ -14,8 +14,8 @@ from cellsleuth.diagnosis.explain import sentence
 from cellsleuth.diagnosis.record import LOG_DETAILS, Record, log_record, without
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.drive.log import EPOCH, Flags, Floats, known
+from cellsleuth.drive.lost_time.pauses import Pause
 from cellsleuth.drive.network import Cell
-from cellsleuth.drive.pauses import Pause
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.units import rate
 from cellsleuth.report.names import flat, log_name

@@ -11,7 +11,7 @@ from cellsleuth.diagnosis.chain import Chain, Check
 from cellsleuth.diagnosis.profiles.profile import Profile
 from cellsleuth.diagnosis.result import Diagnosis
 from cellsleuth.diagnosis.scenarios import Solver
-from cellsleuth.drive.assessment import Assessment
+from cellsleuth.drive.lost_time.assessment import Assessment
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.graphs.modes import Mode, solver
 from cellsleuth.server.capacity import Capacity

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from cellsleuth.drive.assessment import assess
 from cellsleuth.drive.drops import find_drops
 from cellsleuth.drive.log import make_log
+from cellsleuth.drive.lost_time.assessment import assess
+from cellsleuth.drive.lost_time.target import with_derived_target
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.drive.target import with_derived_target
 from tests.support.logs import diagnose, spans, write
 
 

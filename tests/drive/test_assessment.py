@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import cellsleuth
-from cellsleuth.drive.assessment import assess
 from cellsleuth.drive.log import make_log
+from cellsleuth.drive.lost_time.assessment import assess
+from cellsleuth.drive.lost_time.target import with_derived_target
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.drive.target import with_derived_target
 from tests.support.logs import over, rows, write
 
 POOR = {"RSRP": -119, "SINR": -5}

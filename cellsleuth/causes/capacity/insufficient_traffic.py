@@ -18,9 +18,9 @@ from cellsleuth.causes.evidence.signal import is_power_limited, is_weak
 from cellsleuth.causes.limits import Limit, Limits
 from cellsleuth.causes.links import handover_dip, idle_application, no_data, phones_share
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
-from cellsleuth.drive.conditions import AMPLE_SINR_DB
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import average, typical
+from cellsleuth.drive.lost_time.conditions import AMPLE_SINR_DB
 from cellsleuth.drive.scenario import Scenario
 
 MIN_GRANT_SHARE = Limit("min_grant_share", 0.5, learned=(0.95, 0.05))

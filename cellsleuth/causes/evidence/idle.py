@@ -6,7 +6,7 @@ from cellsleuth.causes.evidence.contrast import levels
 from cellsleuth.causes.evidence.link import is_down
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import Flags, average, near
-from cellsleuth.drive.pauses import excused
+from cellsleuth.drive.lost_time.pauses import excused
 from cellsleuth.drive.scenario import Scenario, remembered
 from cellsleuth.drive.stretches import Stretches
 

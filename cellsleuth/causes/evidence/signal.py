@@ -4,8 +4,8 @@ from cellsleuth.causes.evidence.contrast import FADE_DB, carrying_leg, levels
 from cellsleuth.causes.evidence.efficiency import Leg
 from cellsleuth.causes.evidence.power import phone_power
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
-from cellsleuth.drive.conditions import noise_floor_dbm
 from cellsleuth.drive.drops import Drop
+from cellsleuth.drive.lost_time.conditions import noise_floor_dbm
 from cellsleuth.drive.scenario import Scenario, remembered
 
 WEAK_RSRP_DBM = Limit(

@@ -13,9 +13,9 @@ from cellsleuth.causes.evidence.signal import is_weak, noise_rise_db
 from cellsleuth.causes.limits import Limit, Limits, Phrasing
 from cellsleuth.causes.links import link_share, no_data, unchanged_link
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
-from cellsleuth.drive.conditions import AMPLE_SINR_DB, NOISE_DOUBLED_DB
 from cellsleuth.drive.drops import Drop
 from cellsleuth.drive.log import known
+from cellsleuth.drive.lost_time.conditions import AMPLE_SINR_DB, NOISE_DOUBLED_DB
 from cellsleuth.drive.scenario import Scenario
 
 LOW_SINR_DB = Limit("low_sinr_db", 0, (20, -10), Phrasing({"db": 1}, "sinr"))

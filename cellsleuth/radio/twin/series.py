@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellsleuth.drive.log import Floats
-from cellsleuth.drive.pauses import excused
+from cellsleuth.drive.lost_time.pauses import excused
 from cellsleuth.drive.scenario import Scenario
 
 

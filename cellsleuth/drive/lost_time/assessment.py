@@ -3,9 +3,9 @@
 from typing import Literal
 
 from cellsleuth.drive.drops import lost_rows
-from cellsleuth.drive.pauses import TRAFFIC_S, traffic
+from cellsleuth.drive.lost_time.pauses import TRAFFIC_S, traffic
+from cellsleuth.drive.lost_time.target import TARGET_SHARE
 from cellsleuth.drive.scenario import Scenario
-from cellsleuth.drive.target import TARGET_SHARE
 
 type Assessment = Literal["good", "drops", "poor_throughout", "link_not_loaded"]
 

@@ -8,7 +8,7 @@ import numpy as np
 from cellsleuth.drive import link
 from cellsleuth.drive.drops import lost_rows
 from cellsleuth.drive.log import Flags, Log, typical
-from cellsleuth.drive.pauses import BACKGROUND_MBPS, TRAFFIC_S
+from cellsleuth.drive.lost_time.pauses import BACKGROUND_MBPS, TRAFFIC_S
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.drive.stretches import highest_held, samples_in
 from cellsleuth.drive.units import rate
