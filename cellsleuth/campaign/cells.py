@@ -8,7 +8,7 @@ from math import isnan, nan
 
 import numpy as np
 
-from cellsleuth.campaign.passes import Pass, weighted_mean
+from cellsleuth.campaign.passes import Pass, pass_of
 from cellsleuth.campaign.roads import squared_distances
 from cellsleuth.campaign.spots import Hit, Spot
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
@@ -157,12 +157,5 @@ def _spots(cells: Sequence[_SameCell], tracks: Sequence[Track]) -> Iterator[Spot
 
 
 def _as_pass(stay: _Stay, track: Track) -> Pass:
-    log, rows = track.log, stay.rows
-    seconds = log.duration_s[rows]
-    measures = track.lost, log.throughput_mbps, log.rsrp_dbm, log.sinr_db
-    return Pass(
-        stay.log,
-        range(rows[0], rows[-1] + 1),
-        float(seconds[track.lost[rows]].sum()),
-        *(weighted_mean(values[rows], seconds) for values in measures),
-    )
+    seconds = track.log.duration_s[stay.rows]
+    return pass_of(stay.log, track, stay.rows, seconds, weights=seconds)

@@ -1,7 +1,7 @@
 """Each time that a test drove along a stretch of road, and how it went."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 from typing import NamedTuple
 
@@ -81,22 +81,27 @@ def _measured(visit: Rows, stretch_m: Floats, weights: Floats, roads: Roads, tra
     near_drop = (apart[track.lost[rows]] <= _SHIFT_M**2).any(axis=0)
     moved_m = roads.points_m[visit[-1]] - roads.points_m[visit[0]]
     length_m = np.linalg.norm(moved_m)
-    log = track.log
-    return Pass(
-        int(roads.log[visit[0]]),
-        range(rows[0], rows[-1] + 1),
-        float(seconds[track.lost[rows]].sum()),
-        *(
-            weighted_mean(values[rows], shares)
-            for values in (track.lost, log.throughput_mbps, log.rsrp_dbm, log.sinr_db)
-        ),
+    return replace(
+        pass_of(int(roads.log[visit[0]]), track, rows, seconds, shares),
         heading=moved_m / length_m if length_m > ROAD_M / 2 else None,
-        along=Along(driven, near_drop, log.throughput_mbps[rows] @ abreast),
+        along=Along(driven, near_drop, track.log.throughput_mbps[rows] @ abreast),
     )
 
 
-def weighted_mean(values: np.typing.ArrayLike, weights: Floats) -> float:
-    """Of the values that are known, or NaN."""
-    known = ~np.isnan(values)
-    total = weights[known].sum()
-    return float(np.asarray(values)[known] @ weights[known] / total) if total else nan
+def pass_of(log: int, track: Track, rows: Rows, seconds: Floats, weights: Floats) -> Pass:
+    """`seconds` and `weights` have one entry for each of the rows."""
+
+    def mean(values: Floats | Flags) -> float:
+        known = ~np.isnan(values[rows])
+        total = weights[known].sum()
+        return float(values[rows][known] @ weights[known] / total) if total else nan
+
+    return Pass(
+        log,
+        range(rows[0], rows[-1] + 1),
+        float(seconds[track.lost[rows]].sum()),
+        mean(track.lost),
+        mean(track.log.throughput_mbps),
+        mean(track.log.rsrp_dbm),
+        mean(track.log.sinr_db),
+    )

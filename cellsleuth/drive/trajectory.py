@@ -49,7 +49,7 @@ def follow(log: Log) -> Trajectory:
 
 def latitude_longitude(points_m: Floats) -> Floats:
     x, y, z = points_m.T
-    return np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)]).T
+    return np.asarray(np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)]).T)
 
 
 def _moves(points_m: Floats) -> Rows:

@@ -72,7 +72,7 @@ def shared_road(roads: Roads, tracks: Sequence[Track], logs_before: int) -> Shar
 
     def sampled(name: str) -> Floats:
         own = [t.lost if name == LOST_SHARE else getattr(t.log, name) for t in tracks]
-        return np.concatenate(own, dtype=float)[rows[points]]
+        return np.asarray(np.concatenate(own)[rows[points]], dtype=float)
 
     seconds = roads.seconds[points]
     means = {name: _means(entries, sampled(name), seconds) for name in _LEAST_NOISE}
