@@ -86,7 +86,7 @@ def test_the_pauses_of_a_video_are_blamed_on_neither_handovers_nor_fallback(drop
     mbps = [rate for pause in lengths for rate in (60, 70, *[0.004] * pause)][:60]
     found = drops(mbps, Technology=over("NR", s20_30="LTE"), PCI=over(1, s41_60=2))
     assert {verdict.cause for verdict in found} == {"insufficient_traffic"}
-    assert "continuous download" in found[0].fix.action
+    assert "continuous transfer" in found[0].fix.action
 
 
 def test_a_handover_after_which_data_flowed_well_explains_no_later_dip(drops):
