@@ -26,8 +26,8 @@ _WIDTH = 100
 _TOP = 5
 _UNREAD = 20
 DECIDED = {
-    "model": "the model",
-    "reflection": "the model, on its second answer",
+    "model": "the rules, and the model agrees",
+    "reflection": "the rules, and the model agrees on its second answer",
     "rules": "the rules",
 }
 

@@ -19,7 +19,9 @@ def test_diagnose_prints_the_checks_as_progress_and_the_verdict_as_output(cli, t
     (tmp_path / "q.txt").write_text(FAST)
     code, output, progress = cli("diagnose", "q.txt")
     assert code == 0
-    assert output.startswith("Root cause: high speed (C7), decided by the model\n")
+    assert output.startswith(
+        "Root cause: high speed (C7), decided by the rules, and the model agrees\n"
+    )
     assert output.endswith("\\boxed{C7}\n")
     assert ["speed_check", "holds"] in [line.split() for line in progress.splitlines()]
 

@@ -98,8 +98,7 @@ def look_upstream(found: Found) -> Fix:
     if idle_application(found):
         return Fix("The application sends in bursts. Repeat the test with a continuous transfer.")
     if found.measurement.quantity == "grant_share":
-        which = "gave few grants" if found.scenario.is_uplink else "had little to send"
-        return Fix(f"Check {source} of {found.serving}, which {which}.")
+        return Fix(f"Check {source} of {found.serving}, which gave few grants, and then its load.")
     missing = "grants" if "prb" in found.scenario.recorded else "PRBs and grants"
     return Fix(
         f"Check the load on {found.serving} at this hour, and {source}. To tell load from "
@@ -116,7 +115,7 @@ CAUSE = Cause(
     limits=(MIN_GRANT_SHARE,),
     path=(
         Link(
-            "fewer grants",
+            "less data is scheduled",
             worse_link,
             fewer_carriers,
             congested_pdcch,

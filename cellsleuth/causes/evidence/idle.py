@@ -1,11 +1,13 @@
 """Signs that nothing was waiting to be sent, so that the state of the link did not matter."""
 
+from math import isnan
+
 import numpy as np
 
 from cellsleuth.causes.evidence.contrast import levels
 from cellsleuth.causes.evidence.link import is_down
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import Flags, average, near
+from cellsleuth.drive.log import Flags, average, near, typical
 from cellsleuth.drive.lost_time.pauses import excused
 from cellsleuth.drive.scenario import Scenario, remembered
 from cellsleuth.drive.stretches import Stretches
@@ -13,8 +15,9 @@ from cellsleuth.drive.stretches import Stretches
 _IDLE_MBPS = 0.1
 """Keep-alive packets stay under this, and a download on any link that works does not."""
 _USABLE_RSRP_DBM, _USABLE_CQI, _USABLE_SINR_DB = -112, 5, 0
+_STRONG_3G_DBM = -75
 _BURSTY_SHARE, _BURSTS = 0.2, 10
-_STEADY_S = 10
+_AROUND_S = 6
 
 
 @remembered
@@ -22,8 +25,9 @@ def is_idle(scenario: Scenario, drop: Drop) -> bool:
     """Whether the application pauses here as it does all along the log, such as a video does."""
     if scenario.question or not _is_bursty(scenario):
         return False
-    steady = drop.seconds > _STEADY_S and not _silent(scenario)[drop.rows].any()
-    return not steady and average(is_down(scenario)[drop.rows]) < 0.5
+    first_s, last_s = scenario.log.time_s[drop.rows[[0, -1]]]
+    around = scenario.log.between(first_s - _AROUND_S, last_s + _AROUND_S)
+    return bool(_silent(scenario)[around].any()) and average(is_down(scenario)[drop.rows]) < 0.5
 
 
 @remembered
@@ -32,6 +36,8 @@ def is_stalled(scenario: Scenario, drop: Drop) -> bool:
     if scenario.question or average(_silent(scenario)[drop.rows]) <= 0.5:
         return False
     rsrp, sinr, cqi = (levels(scenario, drop, name)[0] for name in ("rsrp_dbm", "sinr_db", "cqi"))
+    if isnan(sinr) and typical(scenario.log.generation[drop.rows]) == 3:
+        return rsrp >= _STRONG_3G_DBM
     return rsrp >= _USABLE_RSRP_DBM and (cqi >= _USABLE_CQI or sinr >= _USABLE_SINR_DB)
 
 

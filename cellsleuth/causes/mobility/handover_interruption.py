@@ -34,7 +34,9 @@ def handover_timeline(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
         rows = log.between(times_s[0] - before_s, times_s[-1] + after_s)
         anchor = differences(known(log.anchor_pci[rows])).any()
         who = "the LTE anchor" if anchor else "the phone"
-        finding = f"{who} hands over at {clock(times_s[0]):%H:%M:%S}"
+        nearest_s = times_s[np.abs(times_s - low_s[0]).argmin()]
+        finding = f"{who} hands over at {clock(nearest_s):%H:%M:%S}"
+        finding += " and again" if times_s[-1] - nearest_s > after_s else ""
     covered = near(low_s, times_s, before_s, after_s)
     covered |= stalled_since(scenario, drop, near(low_s, times_s, 1, HANDOVER_S))
     return share_of_drop("handover_share", covered, _COVERED_SHARE, finding)

@@ -4,7 +4,7 @@ from math import isnan
 
 import numpy as np
 
-from cellsleuth.causes.cause import Cause, Found, Link, Picture, advice
+from cellsleuth.causes.cause import Cause, Fix, Found, Link, Picture
 from cellsleuth.causes.evidence.account import carrier_rates
 from cellsleuth.causes.limits import Limits
 from cellsleuth.causes.links import carrier_share, no_data
@@ -62,6 +62,18 @@ def not_missed(found: Found) -> str | None:
     return f"throughput is usually good on {generation:g}G" if enough else None
 
 
+def find_why(found: Found) -> Fix:
+    log, first = found.scenario.log, found.drop.rows[0]
+    newer = np.flatnonzero(log.generation[: first + 1] > (found.measurement.value or 0))
+    left = newer[-1] if newer.size else first
+    spot = log.latitude[left], log.longitude[left]
+    place = "" if isnan(sum(spot)) else ", at {:.5f}, {:.5f}".format(*spot)
+    return Fix(
+        f"Find why the phone left the newer technology at {log.clock(left):%H:%M:%S}{place}: its "
+        f"coverage or a voice call. Check the rules for returning to it from {found.serving}."
+    )
+
+
 CAUSE = Cause(
     code="C17",
     name="technology_fallback",
@@ -70,10 +82,7 @@ CAUSE = Cause(
     check=technology_check,
     needs=("generation",),
     path=(Link("less bandwidth", not_missed, no_data, carries=carrier_share),),
-    fix=advice(
-        "Find why the phone left the newer technology {where}: its coverage, a voice call, or"
-        " the rules for returning to it from {serving}."
-    ),
+    fix=find_why,
     option="Fallback to an older technology.",
     phrases=r"fall.?back|falls back|redirect",
     picture=Picture("changes", "generation"),
