@@ -19,7 +19,7 @@ _WAVER, _MOST_SLACKS = 0.08, 3
 _CHANCE = 0.1
 
 
-class Series(NamedTuple):
+class Rhythm(NamedTuple):
     period_s: float = inf
     repeats: int = 0
     """The other drops that keep the period."""
@@ -43,7 +43,7 @@ class Timetable:
             [t[0] for t in times_s], [t[1] for t in times_s], span_s, 1.2 * max(log.step_s, 1)
         )
 
-    def series_through(self, start_s: float) -> Series:
+    def series_through(self, start_s: float) -> Rhythm:
         at = bisect_left(self.starts_s, start_s)
         near_s = self.starts_s[max(at - _RIVALS, 0) : at + _RIVALS + 1]
         shortest_s = _SHORTEST_PERIOD_IN_SLACKS * self.slack_s
@@ -53,7 +53,7 @@ class Timetable:
         chances = {period_s: self._chance(start_s, period_s) for period_s in periods}
         surest_s = min(chances, key=chances.__getitem__, default=0)
         if not surest_s or len(near_s) * chances[surest_s] > _CHANCE:
-            return Series()
+            return Rhythm()
         period_s = surest_s
         turns, met = self._followed(start_s, surest_s)
         # What recurs every 30 s also recurs every 60 s.
@@ -61,7 +61,7 @@ class Timetable:
             more_turns, more = self._followed(start_s, surest_s / parts, parts * _TURNS)
             if len(more) - len(met) >= max(2, _BETWEEN_SHARE * max(more_turns - turns, len(met))):
                 period_s, turns, met = surest_s / parts, more_turns, more
-        return Series(round(_mean_period_s([start_s, *met], period_s), 1), len(met))
+        return Rhythm(round(_mean_period_s([start_s, *met], period_s), 1), len(met))
 
     def _chance(self, start_s: float, period_s: float) -> float:
         """That drops which come at random, and as often, keep the period as well."""

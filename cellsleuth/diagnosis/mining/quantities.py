@@ -13,7 +13,7 @@ from math import inf, nan
 import numpy as np
 
 from cellsleuth.causes.evidence.contrast import nearby_good
-from cellsleuth.diagnosis.mining.period import Series, Timetable
+from cellsleuth.diagnosis.mining.period import Rhythm, Timetable
 from cellsleuth.drive.drops import Drop, find_drops
 from cellsleuth.drive.log import Floats, known, typical
 from cellsleuth.drive.scenario import Scenario, remembered
@@ -85,7 +85,7 @@ class Surroundings:
         return slice(self.drop.rows[0], min(end, self.drop.rows[-1] + 1))
 
     @cached_property
-    def series(self) -> Series:
+    def series(self) -> Rhythm:
         return self.timetable.series_through(self.start_s)
 
     def values(self, field: str) -> Floats:
