@@ -134,7 +134,7 @@ def compare(
     )
 
 
-def _several[T](sources: Iterable[T] | T) -> Iterable[T]:
+def _several(sources: Iterable[Any]) -> Iterable[Scenario | str | PathLike[str]]:
     """One path is not a list of its letters."""
     return sources if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
 

@@ -147,8 +147,8 @@ def _spots(cells: Sequence[_SameCell], tracks: Sequence[Track]) -> Iterator[Spot
         place = next((hit.verdict.place for hit in hits if hit.verdict.place), None)
         generation, arfcn = cell.first.generation, cell.first.arfcn
         details = (
-            not isnan(generation) and TECHNOLOGIES[int(generation)],
-            not isnan(arfcn) and f"ARFCN {arfcn:.0f}",
+            "" if isnan(generation) else TECHNOLOGIES[int(generation)],
+            "" if isnan(arfcn) else f"ARFCN {arfcn:.0f}",
             "near {:.3f}, {:.3f}".format(*place) if place else "no GPS",
         )
         told_apart = f"{name} ({', '.join(filter(None, details))})"

@@ -61,10 +61,11 @@ def _by_log(campaign: Campaign, together: Kpis) -> TextRows:
 
 def _key_figures(kpis: Kpis) -> list[str]:
     rate, rsrp, sinr = map(kpis.measures.get, (TEST_THROUGHPUT, "rsrp_dbm", "sinr_db"))
-    figures = kpis.distance_km, rate and rate.mean, rate and rate.p5, rsrp and rsrp.mean
+    rates = (rate.mean, rate.p5) if rate else (None, None)
+    figures = kpis.distance_km, *rates, *(each.mean if each else None for each in (rsrp, sinr))
     met = sum(each.result == "pass" for each in kpis.targets)
     return [
-        *("" if value is None else figure(value) for value in (*figures, sinr and sinr.mean)),
+        *("" if value is None else figure(value) for value in figures),
         "" if kpis.share_at_target is None else percent(kpis.share_at_target),
         f"{kpis.seconds_lost:.1f}",
         *([f"{met} of {len(kpis.targets)}"] if kpis.targets else []),

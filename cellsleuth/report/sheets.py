@@ -19,9 +19,9 @@ from cellsleuth.diagnosis.record import (
 from cellsleuth.diagnosis.result import Diagnosis, Verdict
 from cellsleuth.drive.log import as_logged
 from cellsleuth.files import BLANK_CHECKSUM, as_excel_csv
-from cellsleuth.report.drives import Report, about_log, evidence, log_name
+from cellsleuth.report.drives import Report, about_log, evidence
 from cellsleuth.report.kpi_tables import kpi_rows
-from cellsleuth.report.names import flat
+from cellsleuth.report.names import flat, log_name
 
 _WIDEST_PX = 500
 # Any other key of a drop's record follows these.

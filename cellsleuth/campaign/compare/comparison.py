@@ -7,13 +7,13 @@ from statistics import median_low
 from cellsleuth.campaign.campaign import Campaign, campaign_of
 from cellsleuth.campaign.cells import by_cell
 from cellsleuth.campaign.compare.shared_road import SharedRoad, shared_road
-from cellsleuth.campaign.compare.status import ComparedPlace, judge
+from cellsleuth.campaign.compare.status import ComparedPlace, PlaceStatus, judge
 from cellsleuth.campaign.places import by_place
 from cellsleuth.campaign.roads import roads_of
 from cellsleuth.diagnosis.result import Diagnosis
 from cellsleuth.errors import InputError
 
-STATUSES = "new", "still_there", "not_driven", "fixed"
+STATUSES: tuple[PlaceStatus, ...] = "new", "still_there", "not_driven", "fixed"
 """The most pressing first."""
 
 _DERIVED = (

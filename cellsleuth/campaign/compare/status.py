@@ -121,7 +121,11 @@ def _showing(spot: Spot, logs_before: int, is_after: bool) -> Showing:
     return Showing(
         len(passes),
         len(spot.failed.intersection(passes)),
-        *map(mean, ("seconds_lost", "lost_share", "mbps", "rsrp_dbm", "sinr_db")),
+        mean("seconds_lost"),
+        mean("lost_share"),
+        mean("mbps"),
+        mean("rsrp_dbm"),
+        mean("sinr_db"),
         hits=[hit for hit in spot.hits if (hit.log >= logs_before) == is_after],
         covers_spot=spot.is_covered_by(passes),
     )
