@@ -73,17 +73,19 @@ def judged(source: str, log: str, scenario: Scenario, truth: Truth) -> Iterator[
 
 def real_logs(folder: Path) -> Iterator[Judged]:
     for window in map(json.loads, (folder / "labels.jsonl").read_text().splitlines()):
-        span = [datetime.fromisoformat(window[key]) for key in ("start", "end")]
+        start, end = (datetime.fromisoformat(window[key]) for key in ("start", "end"))
         numbers = [number for label in window["accept"] for number in LABELS.get(label, ())]
         log = cellsleuth.load(folder / "logs" / window["log"], threshold_mbps=window["target_mbps"])
-        yield from judged("real logs", window["log"], log, _labelled([(*span, numbers)]))
+        yield from judged("real logs", window["log"], log, _labelled([(start, end, numbers)]))
 
 
 def ns3_drives(folder: Path) -> Iterator[Judged]:
     for path in sorted(folder.glob("*/truth.json")):
         truth, case = json.loads(path.read_text()), path.parent
-        tables = {"cells": case / "cells.csv", "config": case / "config.csv"}
-        log = cellsleuth.load(case / "log.csv", threshold_mbps=truth["target_mbps"], **tables)
+        drive, cells, config = (case / f"{name}.csv" for name in ("log", "cells", "config"))
+        log = cellsleuth.load(
+            drive, cells=cells, config=config, threshold_mbps=truth["target_mbps"]
+        )
         names = NS3_CAUSES.get(truth["fault"], (truth["fault"],))
         numbers = [BY_NAME[name].number for name in names if name in BY_NAME]
         whole = datetime.min, datetime.max, numbers

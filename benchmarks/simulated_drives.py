@@ -67,7 +67,7 @@ def outcomes(drive: SimulatedDrive) -> list[Outcome]:
 def sure(verdict: Verdict) -> bool:
     if verdict.cause == UNDETERMINED or verdict.belief is None:
         return False
-    return verdict.belief.confidence >= SURE
+    return (verdict.belief.confidence or 0) >= SURE
 
 
 def main(arguments: Namespace) -> None:

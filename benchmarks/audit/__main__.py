@@ -54,8 +54,8 @@ def score(
     print(f"Findings on {count} sound networks: {dict(on_sound) or 'none'}\n")
     print("| Fault | Found | Misnamed | Another cell blamed |\n|---|--:|--:|--:|")
     for name in (fault.__name__ for fault in faults):
-        found, *rest = (tally[name, column] for column in ("found", "misnamed", "elsewhere"))
-        print(f"| `{name}` | {found} of {count} | {rest[0]} | {rest[1]} |")
+        named, *rest = (tally[name, column] for column in ("found", "misnamed", "elsewhere"))
+        print(f"| `{name}` | {named} of {count} | {rest[0]} | {rest[1]} |")
 
 
 def speed(rng: np.random.Generator) -> None:

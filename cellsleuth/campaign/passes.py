@@ -74,7 +74,10 @@ def _measured(visit: Rows, stretch_m: Floats, weights: Floats, roads: Roads, tra
     apart = squared_distances(roads.points_m[visit], stretch_m)
     least = apart.min(axis=0)
     # A test that stopped short of a point did not pass it, however near it came.
-    driven = least <= np.where(roads.at_end[visit[apart.argmin(axis=0)]], _END_M, ROAD_M) ** 2
+    closest: Rows = apart.argmin(axis=0)
+    at_end: Flags = roads.at_end[visit[closest]]
+    reach_m: Floats = np.where(at_end, float(_END_M), float(ROAD_M))
+    driven: Flags = least <= reach_m**2
     abreast = seconds[:, None] * np.exp((least - apart) / (2 * _BLUR_M**2))
     abreast /= abreast.sum(axis=0)
     shares = abreast @ (weights * driven)

@@ -51,7 +51,7 @@ class Stretches:
 
     def total(self, values: Floats | Flags) -> Floats:
         """The sum of what is known in each."""
-        sums = np.append(0.0, np.nancumsum(values))
+        sums: Floats = np.append(0.0, np.nancumsum(values))
         return sums[self.end] - sums[self.first]
 
     def mean(self, values: Floats) -> Floats:

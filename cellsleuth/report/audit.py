@@ -48,7 +48,7 @@ def finding_rows(audit: Audit) -> list[Record]:
 
 def _row(finding: Finding) -> Record:
     record = finding_record(finding)
-    first = next(iter(record["cells"]), {})
+    first: Record = next(iter(record["cells"]), {})
     return {
         "kind": finding.kind,
         "pcis": " ".join(map(str, finding.pcis)),

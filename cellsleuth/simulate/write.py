@@ -163,6 +163,7 @@ def cell_table(scenario: Scenario, separator: str, full: bool = True) -> str:
     rows: list[Row] = []
     for cell in scenario.cells:
         digital_deg = min(cell.downtilt_deg, default_deg)
+        power: Row = {"Tx Power (dBm)": cell.power_dbm} if full else {}
         rows.append(
             {
                 "gNodeB ID": cell.site,
@@ -175,8 +176,8 @@ def cell_table(scenario: Scenario, separator: str, full: bool = True) -> str:
                 "Mechanical Downtilt": cell.downtilt_deg - digital_deg,
                 "Digital Tilt": DEFAULT_TILT_CODE if digital_deg == default_deg else digital_deg,
                 "Beam Scenario": _BEAM_SCENARIOS[cell.vertical_beamwidth_deg],
+                **power,
             }
-            | ({"Tx Power (dBm)": cell.power_dbm} if full else {})
         )
     return _table(rows, separator)
 

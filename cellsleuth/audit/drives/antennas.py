@@ -48,7 +48,7 @@ def contradiction(inventory: Inventory, survey: Survey) -> Finding | None:
     weakened = [
         survey.misfit(_with_losses(as_listed, column)) for column in range(len(survey.cells))
     ]
-    east_m, north_m = _around(0, 0, _SOUND_MOVE_M * np.array([-2, 0, 2]))
+    east_m, north_m = _around(0, 0, _SOUND_MOVE_M * np.array([-2.0, 0.0, 2.0]))
     sound = min(
         np.min(
             _misfit_at(survey, east_m, north_m)

@@ -74,7 +74,9 @@ class Borders:
         turn = turn_deg(inventory.azimuth_deg[one], inventory.azimuth_deg[other])
         few = np.bincount(inventory.mast + 1)[inventory.mast[one] + 1] <= 3
         # Of more than three sectors, only the next on each side is a neighbour.
-        sides = numbered(np.concatenate([one, other]), np.concatenate([turn > 0, turn <= 0]))
+        sides = numbered(
+            np.concatenate([one, other]), np.concatenate([turn > 0, turn <= 0]).astype(np.intp)
+        )
         beside = _least(np.abs(np.tile(turn, 2)), sides).reshape(2, -1).all(axis=0)
         return Pairs(one, other).where((few | beside) & ~inventory.mixed[one])
 

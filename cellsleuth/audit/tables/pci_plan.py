@@ -89,7 +89,8 @@ class PciPlan:
         apart_m, nearest = self._tree.query(
             self._points[cell], _NEAREST_CELLS, distance_upper_bound=_ANY_REUSE_M
         )
-        return self._placed[nearest[np.isfinite(apart_m)]]
+        found: Rows = nearest[np.isfinite(apart_m)]
+        return self._placed[found]
 
     def _conflicts(self, trial: dict[int, int]) -> set[tuple[int, int, int]]:
         return {

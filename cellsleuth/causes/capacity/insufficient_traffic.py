@@ -34,7 +34,8 @@ def traffic_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     grants, link = factor(scenario, drop, "grants"), link_quality(scenario, drop)
     radio = [link.kept, *(sum(levels(scenario, drop, name)) for name in ("sinr_db", "rsrp_dbm"))]
     leg = carrying_leg(scenario, drop)
-    unheard = np.isnan([leg.rsrp_dbm[drop.rows], leg.sinr_db[drop.rows], leg.mcs[drop.rows]]).all(0)
+    rsrp, sinr, mcs = (np.isnan(v[drop.rows]) for v in (leg.rsrp_dbm, leg.sinr_db, leg.mcs))
+    unheard = rsrp & sinr & mcs
     if np.isnan(radio).all() or average(unheard) > 0.5:
         return Unknown("the MCS, SINR or RSRP, during the drop and on good samples")
     if grants.good > 0 and not isnan(grants.during):

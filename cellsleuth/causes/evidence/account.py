@@ -4,7 +4,7 @@ Carriers add. Within one, the rate is width x share of the resources x MCS x ran
 the log-mean Divisia index (LMDI) splits a change in that product with no remainder of its own.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import isnan, log, nan
@@ -51,7 +51,7 @@ class Account:
 def account(scenario: Scenario, drop: Drop) -> Account:
     samples, good = scenario.log, nearby_good(scenario, drop)
     good_mbps = average(samples.throughput_mbps[good])
-    lost = Counter[str]()
+    lost = defaultdict[str, float](float)
     for mbps, ratios in _carriers(samples, drop.rows, good) if good.size else ():
         before, during = (max(rate, _NEXT_TO_NOTHING * max(mbps)) for rate in mbps)
         log_mean = (before - during) / log(before / during) if before != during else before

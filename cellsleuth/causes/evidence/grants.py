@@ -32,7 +32,7 @@ def starved(scenario: Scenario, drop: Drop) -> bool:
     short = enough & (share < FULL_GRANT_SHARE) & ~silent(scenario, drop)
     # A handover costs grants too.
     short &= ~near(log.time_s[drop.rows], scenario.mobility_s, 0, log.step_s / 2)
-    return np.count_nonzero(short) >= _LASTING_SAMPLES and average(short) >= _LASTING_SHARE
+    return int(short.sum()) >= _LASTING_SAMPLES and average(short) >= _LASTING_SHARE
 
 
 def throttled(scenario: Scenario, drop: Drop) -> bool:

@@ -56,4 +56,4 @@ def _is_bursty(scenario: Scenario) -> bool:
     silences = Stretches.of(silent)
     at_handover = near(log.time_s[silences.first], scenario.mobility_s, 1, 1)
     unexplained = ~at_handover & (silences.share(log.rsrp_dbm >= _USABLE_RSRP_DBM) > 0.5)
-    return np.count_nonzero(unexplained) >= _BURSTS
+    return int(unexplained.sum()) >= _BURSTS

@@ -10,7 +10,7 @@ from cellsleuth.causes.limits import Limits
 from cellsleuth.causes.links import carrier_share
 from cellsleuth.causes.measurement import Measurement, Result, Unknown
 from cellsleuth.drive.drops import Drop
-from cellsleuth.drive.log import typical
+from cellsleuth.drive.log import known, typical
 from cellsleuth.drive.network import differ
 from cellsleuth.drive.scenario import Scenario
 from cellsleuth.radio.changes import Change
@@ -48,7 +48,7 @@ def inter_frequency_check(scenario: Scenario, drop: Drop, limits: Limits) -> Res
     )
     shortfall = (limit - value) / 2
     # A sudden fade may show only on the first sample after the handover.
-    lowest_dbm = np.fmin.reduce(log.rsrp_dbm[left[0] : left[-1] + 2])
+    lowest_dbm = min(known(log.rsrp_dbm[left[0] : left[-1] + 2]).tolist(), default=np.nan)
     details = {"pci": int(pci)} | ({} if isnan(lowest_dbm) else {"rsrp_dbm": round(lowest_dbm, 1)})
     return Measurement("leave_dbm", value, limit, value > limit, finding, shortfall, details)
 

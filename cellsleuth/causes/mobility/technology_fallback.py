@@ -24,7 +24,7 @@ def technology_check(scenario: Scenario, drop: Drop, limits: Limits) -> Result:
     value = typical(log.generation[drop.rows])
     if isnan(value):
         return Unknown("the technology during the drop")
-    limit = float(np.fmax(value, _newest_so_far(scenario)[drop.rows[0]]))
+    limit = float(np.fmax(value, _newest_so_far(scenario).item(drop.rows.item(0))))
     if not value:
         finding = "the phone has no service"
     elif value < limit:

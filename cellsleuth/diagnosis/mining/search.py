@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import comb, floor, log10
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cellsleuth.diagnosis.mining.quantities import QUANTITIES, Quantity, Surroundings
 from cellsleuth.diagnosis.mining.terms import Constraint, Term
@@ -63,8 +64,8 @@ def best_constraint(sample: Sample) -> Constraint:
     count, costly = ours.shape[1], others * sample.cost[~sample.wanted].astype(np.float32)
     worth = max(_MARGIN_WORTH, _MARGIN_DROPS / (2 * count))
 
-    def f1(hits: Floats, misses: Floats) -> Floats:
-        return 2 * hits / (hits + misses + count)
+    def f1(hits: NDArray[np.floating], misses: NDArray[np.floating]) -> Floats:
+        return np.asarray(2 * hits / (hits + misses + count))
 
     alone = f1(ours.sum(axis=1), costly.sum(axis=1)) + worth * margins
     # A first term is of use as far as it keeps the wanted drops, since a second only removes.

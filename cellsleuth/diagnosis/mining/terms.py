@@ -40,7 +40,8 @@ class Term:
 
     def holds(self, values: Floats | float) -> Flags:
         if self.relation == "=":
-            return np.asarray(abs(values - self.limit) <= self.quantity.tolerance * abs(self.limit))
+            apart = np.abs(np.asarray(values) - self.limit)
+            return np.asarray(apart <= self.quantity.tolerance * abs(self.limit))
         return np.asarray(_ORDERINGS[self.relation](values, self.limit)) & np.isfinite(values)
 
     def shortfall(self, value: float) -> float:

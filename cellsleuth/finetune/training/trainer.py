@@ -89,7 +89,7 @@ def on_cuda(recipe: Recipe) -> bool:
 def in_bfloat16(recipe: Recipe) -> bool:
     """Only where the hardware has it. Emulated, it is many times slower than float32."""
     if on_cuda(recipe):
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 

@@ -66,8 +66,15 @@ def fit_sections(scenario: Scenario) -> tuple[list[Section], Flags]:
         )
         held = _held_back(scenario, curve, scatter, steady) | holes
         for stretch, levels_dbm in zip(own, levels, strict=True):
-            logged = log.sinr_db, log.throughput_mbps, steady, held, counted_s
-            samples = Samples(*(v[stretch.rows] for v in logged), scenario.threshold_mbps)
+            rows = stretch.rows
+            samples = Samples(
+                log.sinr_db[rows],
+                log.throughput_mbps[rows],
+                steady[rows],
+                held[rows],
+                counted_s[rows],
+                scenario.threshold_mbps,
+            )
             moments = Measurements(stretch.time_s, log.step_s)
             sections.append(
                 Section(stretch, samples, levels_dbm, band, pattern, Mobility(), moments)

@@ -106,7 +106,7 @@ class Curve:
 
     def needed_db(self, mbps: float) -> float:
         """The lowest SINR that gives this throughput."""
-        return float(_CURVE_DB[min(self.knots_mbps.searchsorted(mbps), _CURVE_DB.size - 1)])
+        return float(_CURVE_DB[min(int(self.knots_mbps.searchsorted(mbps)), _CURVE_DB.size - 1)])
 
 
 def _shape(sinr_db: Floats) -> Floats:

@@ -47,7 +47,7 @@ class Twin:
         missed = np.abs(self._sinr_misses_db[served]) > MAX_SINR_ERROR_DB
         missed |= self._mbps[served] > self._ample_mbps
         missed = (missed & ~self._busy_neighbor[served]) | (self._followed[served] == 0)
-        return 2 * np.count_nonzero(missed) <= served.size
+        return 2 * int(missed.sum()) <= served.size
 
     def can_rule_out(self, drop: Drop) -> bool:
         """A drop that needs a busy neighbour rests on a guess, which can confirm but not deny."""

@@ -170,7 +170,7 @@ def _detection_dbm(log: Log, neighbors_dbm: Floats) -> Floats:
     floor = np.fmin.reduce(np.fmin(weakest, log.rsrp_dbm))
     in_range = np.fmax(strongest - np.fmax.reduce(strongest - weakest), floor)
     full = ~np.isnan(log.neighbor_pci).any(axis=1)
-    return np.where(full, np.fmax(weakest, in_range), in_range)
+    return np.asarray(np.where(full, np.fmax(weakest, in_range), in_range))
 
 
 def _cut(log: Log, band: Floats, neighbors_dbm: Floats) -> Iterator[Rows]:
