@@ -114,13 +114,15 @@ def surveys(inventory: Inventory, heard: Sightings) -> Iterator[Survey]:
     np.minimum.at(weakest, report, matched.rsrp_dbm)
     unclear = heard.take(heard.cell == AMBIGUOUS)
     by_layer: dict[int, list[Survey]] = {}
-    mast = inventory.mast[matched.cell]
-    order = np.argsort(mast, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(mast[order])) + 1):
-        if rows.size and mast[rows[0]] >= 0 and not inventory.mixed[matched.cell[rows[0]]]:
-            indexes = inventory.sectors[mast[rows[0]]]
+    mast: Rows = inventory.mast[matched.cell]
+    order: Rows = np.argsort(mast, kind="stable")
+    by_mast: list[Rows] = np.split(order, np.flatnonzero(np.diff(mast[order])) + 1)
+    for rows in (rows for rows in by_mast if rows.size):
+        cell = matched.cell.item(rows.item(0))
+        if inventory.mast.item(cell) >= 0 and not inventory.mixed.item(cell):
+            indexes = inventory.sectors[inventory.mast.item(cell)]
             survey = _survey(inventory, indexes, matched.take(rows), weakest[report[rows]], unclear)
-            by_layer.setdefault(inventory.layer[indexes[0]], []).append(survey)
+            by_layer.setdefault(inventory.layer.item(cell), []).append(survey)
     for masts in by_layer.values():
         offsets = [np.median(s.offsets_db(s.levels_db(s.sight))) for s in masts]
         usual_db = float(np.median(offsets)) if len(masts) > 2 else np.nan
