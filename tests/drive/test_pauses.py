@@ -21,6 +21,23 @@ def test_a_blip_of_background_traffic_does_not_prolong_a_test(found):
     assert found(rows(over(200, s30_60=0, s50_51=4))) == ([], [("idle", 30, 59)])
 
 
+@pytest.mark.parametrize(("usual", "back"), [(8, 4.4), (8, 3), (200, 60)])
+def test_a_test_has_not_ended_if_its_rate_comes_back_for_one_sample(found, usual, back):
+    drops, pauses = found(rows(over(usual, s51_59=0, s59_60=back)))
+    assert ([first for first, _ in drops], pauses) == ([51], [])
+
+
+@pytest.mark.parametrize(("silence", "span"), [("s0_10", (0, 9)), ("s50_60", (50, 59))])
+def test_silence_is_lost_while_the_phone_is_still_scheduled(found, silence, span):
+    table = rows(over(200, **{silence: 0}), DL_Grants=over(1000, **{silence: 800}))
+    assert found(table) == ([span], [])
+
+
+def test_a_test_ends_when_the_grants_do_whatever_prbs_are_logged(found):
+    table = rows(over(200, s40_60=0), DL_Grants=over(1000, s45_60=12), PDSCH_PRBs=250)
+    assert found(table) == ([(40, 44)], [("idle", 45, 59)])
+
+
 def test_a_start_without_service_is_lost(found):
     table = rows(over(200, s0_30=0), Technology=over("LTE", s0_30="No service"))
     assert found(table) == ([(0, 29)], [])

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from cellsleuth.drive import link
-from cellsleuth.drive.log import Flags, Floats, Log, Rows, near
+from cellsleuth.drive.log import Flags, Floats, Log, Rows, near, typical
 from cellsleuth.drive.scenario import Scenario, remembered
 from cellsleuth.drive.stretches import Stretches, samples_in
 
@@ -18,6 +18,7 @@ TRAFFIC_S = 3
 
 _SLOW_TEST_SHARE = 0.1
 _BURST_MBPS = 10
+_RETURN_SHARE, _SCHEDULED_SHARE = 0.25, 0.5
 _NEW_RECORDING_S = 60
 _BREAK_S = 2
 # A link failure is declared only when its timers have run out.
@@ -93,11 +94,13 @@ def excused(scenario: Scenario) -> Excused:
     between_tests = healthy & _released(scenario, silences)
     idle = _with_last_byte(log, silences[before_test | after_test | between_tests], low)
     idle &= ~(silences[before_test].flags(log) & _crawling(scenario, faded))
+    scheduled = _scheduled(scenario) & ~marked
+    idle &= ~scheduled
 
     marked_share = silences.share(marked)
     at_mark = (marked_share >= 0.5) | ((marked_share > 0) & (silences.seconds(log) <= _MARKED_S))
     pausing = (healthy & at_mark) | _scripted(scenario, silences, healthy & ~at_mark)
-    paused = _with_last_byte(log, silences[pausing], low) | (low & marked)
+    paused = (_with_last_byte(log, silences[pausing], low) & ~scheduled) | (low & marked)
 
     # After a download that was slow to its end, a slow start is the same trouble going on.
     was_good = silences.lead_up(log, TRAFFIC_S).share(~low) > 0
@@ -119,7 +122,25 @@ def traffic(scenario: Scenario) -> Flags:
         # Before it and after it, that is background traffic unless the link explains it.
         in_test = ((first <= log.time_s) & (log.time_s <= last)) | link.marginal(log)
         sustained = _sustained(log, _SLOW_TEST_SHARE * target) & in_test
-    return bursts | sustained
+    return bursts | sustained | _returns(log, sustained, floor)
+
+
+def _returns(log: Log, sustained: Flags, floor_mbps: float) -> Flags:
+    """Once a test has begun, a rate of its order is its data, however briefly it flows."""
+    begun = np.logical_or.accumulate(sustained)
+    usual_mbps = typical(log.throughput_mbps[sustained])
+    return begun & (log.throughput_mbps >= max(floor_mbps, _RETURN_SHARE * usual_mbps))
+
+
+def _scheduled(scenario: Scenario) -> Flags:
+    """Silence in which the cell goes on granting as it does in the test, so data is waiting.
+
+    PRBs show nothing: they are a mean over the grants, and some tools repeat the last value.
+    """
+    log, flowing = scenario.log, traffic(scenario)
+    granted = (log.grants > 0) & (log.grants >= _SCHEDULED_SHARE * typical(log.grants[flowing]))
+    runs = Stretches.of(granted & ~flowing, log.gap_after)
+    return runs[runs.seconds(log) >= _BREAK_S].flags(log)
 
 
 def _sustained(log: Log, floor_mbps: float) -> Flags:
