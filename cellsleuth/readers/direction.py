@@ -6,6 +6,7 @@ import numpy as np
 
 from cellsleuth.drive.log import Flags, Floats, Rows
 from cellsleuth.drive.scenario import Direction
+from cellsleuth.drive.stretches import Stretches
 from cellsleuth.errors import Argument, InputError
 from cellsleuth.readers.headers.columns import RATE_FIELDS, names_uplink
 from cellsleuth.readers.samples import phone_mbps
@@ -13,6 +14,7 @@ from cellsleuth.readers.tables.table import Table
 
 # Acknowledgements take a few percent of a test's rate, and background traffic under 1 Mbps.
 _TEST_MBPS, _TIMES_THE_OTHER, _TEST_S = 1.5, 5, 5
+_MOST_ACK_SHARE, _TEST_RATE_SHARE, _UNCHANGED_SHARE = 0.08, 0.25, 0.8
 _TESTS = {"downlink": "a download", "uplink": "an upload"}
 
 
@@ -43,11 +45,40 @@ def in_direction(
     other = "downlink" if direction == "uplink" else "uplink"
     if tests[other].sum() < _TEST_S:
         return tables[direction], direction, None
+    paused = _in_turn(tests[other], *((up, down) if direction == "uplink" else (down, up)))
+    when = ", whose time counts as a pause" if paused.any() else " at the same time"
     tables[direction].notes.append(
-        f"The log also has {_TESTS[other]} test, whose time counts as a pause. "
+        f"The log also has {_TESTS[other]} test{when}. "
         f"To diagnose that, set the direction to {other}."
     )
-    return tables[direction], direction, tests[other][second]
+    return tables[direction], direction, paused[second]
+
+
+def _in_turn(other_test: Flags, mbps: Floats, other_mbps: Floats) -> Flags:
+    """The seconds in which the other test runs in place of this one, and not beside it."""
+    at_test_rate = mbps >= _TEST_RATE_SHARE * np.percentile(mbps, 90)
+    together = Stretches.of(_both_loaded(mbps, other_mbps) & at_test_rate)
+    paused = other_test.copy()
+    paused[together[together.end - together.first >= _TEST_S].rows()] = False
+
+    # If the other test was running beside this one already, or goes on so, this one has dropped.
+    turns = Stretches.of(paused)
+    steps = np.arange(_TEST_S)
+    beside = np.array([turns.first[:, None] - 1 - steps, turns.end[:, None] + steps])
+    own, other = (
+        np.median(np.pad(rate, (0, _TEST_S))[beside], axis=2) for rate in (mbps, other_mbps)
+    )
+    ran = _both_loaded(own, other) | (other >= _UNCHANGED_SHARE * turns.mean(other_mbps))
+    fell = own > np.maximum(_TEST_MBPS, 2 * turns.mean(mbps))
+    testing = ~np.pad(paused, (0, _TEST_S))[beside].any(axis=2)
+    paused[turns[(ran & fell & testing).any(axis=0)].rows()] = False
+    return paused
+
+
+def _both_loaded(mbps: Floats, other_mbps: Floats) -> Flags:
+    """Whether even the slower direction carries more than the other's acknowledgements."""
+    slower, faster = np.minimum(mbps, other_mbps), np.maximum(mbps, other_mbps)
+    return np.asarray(slower > np.maximum(_TEST_MBPS, _MOST_ACK_SHARE * faster))
 
 
 def _has_rate(table: Table) -> bool:

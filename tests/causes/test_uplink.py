@@ -45,6 +45,23 @@ def test_in_a_log_of_both_tests_the_other_one_is_no_drop(tmp_path, direction, sp
     assert any("also has" in note for note in diagnosis.notes)
 
 
+@pytest.mark.parametrize(
+    ("direction", "down", "up"),
+    [
+        ("uplink", 100, over(20, s20_31=1)),
+        ("uplink", 200, over(20, s20_31=1)),
+        ("uplink", over(100, s20_31=12), over(20, s20_31=1)),
+        ("downlink", over(100, s20_31=2), 20),
+        ("downlink", over(500, s20_31=2), 20),
+    ],
+)
+def test_a_test_that_runs_throughout_excuses_no_drop_of_the_other(tmp_path, direction, down, up):
+    path = logs.write(tmp_path / "log.csv", logs.rows(down, **{UP: up}))
+    diagnosis = logs.diagnose(path, direction=direction)
+    assert logs.spans(found.drop for found in diagnosis.drops) == [(20, 30)]
+    assert not diagnosis.pauses
+
+
 def test_a_direction_that_the_log_lacks_is_refused(cli, tmp_path):
     path = logs.write(tmp_path / "log.csv", logs.rows())
     code, _, message = cli("diagnose", path, "--mode", "rules", "--direction", "uplink")
