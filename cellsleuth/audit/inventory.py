@@ -3,7 +3,7 @@
 A layer is one technology on one frequency. Only cells of one layer interfere or share PCIs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import product
 
@@ -29,10 +29,19 @@ _FURTHER_THAN_ANY_PLACE_M = 1e8
 class Inventory:
     """Every array has one entry for each cell."""
 
-    def __init__(self, cells: Sequence[Cell], entries: Sequence[Settings]) -> None:
+    def __init__(
+        self,
+        cells: Sequence[Cell],
+        entries: Sequence[Settings],
+        corrected: Mapping[int, tuple[float, float] | None] | None = None,
+    ) -> None:
+        """`corrected` has the misplaced rows, with their true longitude and latitude if known."""
         self.cells, self.entries = cells, entries
         self.pci = np.array([cell.pci for cell in cells], dtype=np.intp)
         self.longitude, self.latitude = self.column("longitude"), self.column("latitude")
+        for index, place in (corrected or {}).items():
+            if place:
+                self.longitude[index], self.latitude[index] = place
         self.arfcn, self.generation = self.column("arfcn"), self.column("generation")
         self.placed = ~np.isnan(self.longitude + self.latitude)
         self.xyz_m = position_m(self.longitude, self.latitude)
@@ -54,6 +63,9 @@ class Inventory:
         self.beamwidth_deg = np.where(width > 0, width, HORIZONTAL_BEAMWIDTH_DEG)
         macro = self.placed & ~self.small
         self.heaped: Flags = macro & (np.bincount(stack, macro)[stack] > MOST_SECTORS)
+        self.adrift: Flags = ~self.placed | self.heaped
+        """Cells whose true position is not known."""
+        self.adrift[[index for index, place in (corrected or {}).items() if not place]] = True
 
         on_mast = macro & ~self.heaped
         self.mast = np.full(len(cells), -1)

@@ -100,6 +100,7 @@ def test_both_faults_of_the_crossed_feeder_example_are_found(development_data):
     assert [(f.kind, f.pcis) for f in audit.findings] == [
         ("crossed_feeders", [10, 11]),
         ("pci_collision", [10]),
+        ("pci_mod30", [10, 40]),
     ]
 
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -181,6 +183,69 @@ def test_positions_that_the_rest_of_the_table_contradicts(audit):
     ]
     exchanged = audit(*SITES, "C,31,1300,9.02,45.004,90,30")
     assert changes(exchanged) == [(31, "latitude", 45.004), (31, "longitude", 9.02)]
+
+
+def grid(**places):
+    """Five rows of five masts, 800 m apart, whose cells list the first tier alone."""
+    spots = {5 * r + c: 800 * complex(c + r % 2 / 2, r * 0.866) for r in range(5) for c in range(5)}
+    rows, config = [], ["PCI,Neighbors"]
+    for site, spot in spots.items():
+        true = round(45 + spot.imag / 111_200, 6), round(9 + spot.real / 78_600, 6)
+        place = places.get(f"s{site}", "{0},{1}").format(*true)
+        near = [3 * s + k for s in spots if abs(spots[s] - spot) < 900 for k in range(3)]
+        for pci in range(3 * site, 3 * site + 3):
+            rows.append(f"S{site},{pci},1300,{place},{30 + pci % 3 * 120},30")
+            config.append(f"{pci},{' '.join(str(other) for other in near if other != pci)}")
+    return rows, config
+
+
+@pytest.mark.parametrize("place", ["{1},{0}", "{0},-{1}", "{0},{0}", "{1},{1}", "{0},1{1}"])
+def test_a_misplaced_site_is_found_and_the_hole_that_it_leaves_is_no_fault(audit, place):
+    rows, config = grid(s12=place)
+    assert found(audit(*rows, config=config)) == [("wrong_position", [36, 37, 38])]
+
+
+def test_sites_with_a_pasted_coordinate_are_found_though_they_land_together(audit):
+    rows, config = grid(s6="{0},{0}", s18="{0},{0}")
+    assert audit(*rows, config=config).counts == {"wrong_position": 2}
+
+
+def test_sectors_do_not_face_each_other_past_a_site_that_is_far_off(audit):
+    rows, config = grid(s15="{0},{0}")
+    # Site 15 stands between PCI 30 and PCI 61, which becomes 120: both are 0 mod 30.
+    rows = [row.replace(",61,1300", ",120,1300") for row in rows]
+    config = [re.sub(r"\b61\b", "120", row) for row in config]
+    assert ("pci_mod30", [30, 120]) not in found(audit(*rows, config=config))
+    others = [row for row in rows if not row.startswith("S15,")]
+    assert ("pci_mod30", [30, 120]) in found(audit(*others, config=config))
+
+
+def test_a_site_without_a_position_leaves_no_missing_relation(audit):
+    rows, config = grid(s12="0,0")
+    assert set(audit(*rows, config=config).counts) == {"impossible_value"}
+
+
+def test_a_remote_site_of_a_wide_network_is_no_mistake(audit):
+    far = ["C,20,1300,49,9,0,30", "D,31,1300,49.01,9,0,30", "E,40,1300,43,9,0,30"]
+    assert found(audit(*SITES, *far)) == []
+
+
+def test_a_list_that_holds_its_own_cell_or_a_pci_that_no_cell_has(audit):
+    circular = lists(p10="0 1 2 9 10 11")
+    assert changes(audit(*SITES, config=circular)) == [(10, "remove_neighbor", 10)]
+    assert found(audit(*SITES, "B,10,6300,45.009,9,180,30", config=circular)) == []
+    (finding,) = audit(*SITES, config=lists(p10="0 1 2 9 11 499")).findings
+    assert (finding.kind, finding.pcis, "PCI 499" in finding.evidence) == (
+        "missing_cell",
+        [10],
+        True,
+    )
+
+
+def test_lists_that_lead_out_of_the_table_s_area_get_a_note(audit):
+    result = audit(*SITES, config=lists(p10="0 1 2 9 11 60 61 62 63"))
+    assert found(result) == []
+    assert any("4 PCIs that no cell has" in note for note in result.notes)
 
 
 def test_of_two_sectors_that_point_the_same_way_one_is_turned_into_the_gap(audit):

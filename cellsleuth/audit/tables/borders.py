@@ -20,6 +20,8 @@ _LOOKED_AT = 10
 _CLEAR, _ADJACENT = 0.95, 0.65
 # Two towns do not border each other across the empty land between them.
 _MOST_SPACINGS = 2.5
+# On a hexagonal grid, masts are 1.7 or 2 spacings apart across a missing site.
+_HOLE_SPACINGS = 1.5
 # Within this share of a beamwidth from boresight, the gain is at most 4.3 dB under its peak.
 _FACING_BEAMWIDTHS = 0.6
 _MEETING_DEG = 75
@@ -51,13 +53,18 @@ class Borders:
         self.spacing_m: Floats = np.where(in_reach, apart_m, 0)[:, :4].max(axis=1)
         """From each mast to its third nearest, or to the last that is in reach."""
         in_reach[:, 0] = False
-        in_reach[inventory.mixed[first]] = False
+        in_reach[(inventory.mixed | inventory.adrift)[first]] = False
         ends = np.sort([np.nonzero(in_reach)[0], nearest[in_reach]], axis=0)
         one, other = np.divmod(np.unique(ends[0] * first.size + ends[1]), max(first.size, 1))
         length_m = inventory.apart_m(first[one], first[other])
         clearance = self.tree.query((points[one] + points[other]) / 2)[0] / (length_m / 2)
         spacing_m = np.maximum(self.spacing_m[one], self.spacing_m[other])
         adjacent = (clearance >= _ADJACENT) & (length_m <= _MOST_SPACINGS * spacing_m)
+        # A site of unknown position leaves a hole, and the masts around it do not meet.
+        roomy = length_m > _HOLE_SPACINGS * np.maximum(apart_m[one, 1], apart_m[other, 1])
+        adjacent[adjacent & roomy] = ~_list_one_adrift(
+            inventory, Pairs(one, other).where(adjacent & roomy)
+        )
         self._masts = one[adjacent], other[adjacent]
         self._clear = clearance[adjacent] >= _CLEAR
         self.around: list[set[int]] = [set() for _ in first]
@@ -111,6 +118,17 @@ class Borders:
         ends = np.array([one, other])
         omni = (inventory.beamwidth_deg[ends] >= 180) & np.isnan(off_deg)
         return Pairs(one, other), border, np.where(omni, 0, off_deg)
+
+
+def _list_one_adrift(inventory: Inventory, masts: Pairs) -> Flags:
+    """Whether two masts both list a cell whose position is unknown."""
+    adrift = set(inventory.pci[inventory.adrift & ~inventory.small].tolist())
+    if not adrift:
+        return np.zeros(masts.one.size, dtype=bool)
+    lists = [(entry and entry.neighbors) or frozenset() for entry in inventory.settings]
+    listed = [{pci for cell in cells for pci in lists[cell]} for cells in inventory.sectors]
+    shared = [not adrift.isdisjoint(listed[a] & listed[b]) for a, b in masts.listed()]
+    return np.array(shared, dtype=bool)
 
 
 def _least(values: Floats, group: Rows) -> Flags:

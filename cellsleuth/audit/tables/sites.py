@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cellsleuth.audit.findings import Finding, Proposal, length, named
-from cellsleuth.audit.inventory import Inventory, position_m
+from cellsleuth.audit.inventory import ROOF_M, Inventory, position_m
 from cellsleuth.audit.tables.borders import Pairs
 from cellsleuth.drive.network import REACH_M, Cell
 from cellsleuth.radio.geometry import turn_deg
@@ -47,7 +47,20 @@ def overlapping_sectors(inventory: Inventory) -> Iterator[Finding]:
 def misplaced_cells(inventory: Inventory) -> Iterator[Finding]:
     strays = dict(_strays(inventory))
     yield from strays.values()
-    yield from _mistyped(inventory, set(strays))
+    yield from _far_off(inventory, set(strays))
+
+
+def corrections(
+    inventory: Inventory, misplaced: Iterable[Finding]
+) -> dict[int, tuple[float, float] | None]:
+    """The longitude and latitude that are proposed for each misplaced row, if any are."""
+    rows = {id(cell): index for index, cell in enumerate(inventory.cells)}
+    places = {}
+    for finding in misplaced:
+        proposed = {change.setting: change.value for change in finding.changes}
+        place = (proposed["longitude"], proposed["latitude"]) if proposed else None
+        places |= {rows[id(cell)]: place for cell in finding.cells}
+    return places
 
 
 def moved(cells: Iterable[Cell], longitude: float, latitude: float) -> tuple[Proposal, ...]:
@@ -82,30 +95,47 @@ def _strays(inventory: Inventory) -> Iterator[tuple[int, Finding]]:
             yield stray, Finding("wrong_position", (cell,), evidence, action, changes)
 
 
-def _mistyped(inventory: Inventory, reported: set[int]) -> Iterator[Finding]:
-    """A site far from all others, where one slip of the keyboard would have put it."""
+def _far_off(inventory: Inventory, reported: set[int]) -> Iterator[Finding]:
+    """A site far from all others, where a slip of the keyboard has put it."""
     places, first = np.unique(inventory.place, return_index=True)
     first = first[places >= 0]
-    tree = KDTree(inventory.xyz_m[first])
-    for index in (
-        first[tree.query(tree.data, 2)[0][:, 1] > _ISOLATED_M].tolist() if first.size > 2 else ()
-    ):
-        east, north = inventory.longitude[index], inventory.latitude[index]
-        slips = {
-            "its longitude and latitude are exchanged": (north, east),
-            "its longitude has the other sign": (-east, north),
-            "its latitude has the other sign": (east, -north),
-        }
-        for slip, place in slips.items():
-            apart_m, nearest = tree.query(position_m(*place))
-            if apart_m < REACH_M and first[nearest] != index and index not in reported:
-                cells = inventory.standing_with(index)
-                yield Finding(
-                    "wrong_position",
-                    cells,
-                    f"{named(cells[0])} is over {length(_ISOLATED_M)} from every other site, and "
-                    f"{length(apart_m)} from one if {slip}.",
-                    f"Put it at {place[1]:.6f}, {place[0]:.6f}.",
-                    moved(cells, *map(float, place)),
-                )
-                break
+    # Sites with one coordinate pasted over the other may land together, and are no company.
+    pasted = inventory.longitude[first] == inventory.latitude[first]
+    if first.size < 3 or pasted.mean() >= 0.5:
+        return
+    tree = KDTree(inventory.xyz_m[first[~pasted]])
+    nearest_m = tree.query(inventory.xyz_m[first], 2)[0]
+    alone_m = np.where(pasted, nearest_m[:, 0], nearest_m[:, 1])
+    isolated = alone_m > np.where(pasted, REACH_M, _ISOLATED_M)
+    # An island's site is far from the others too, but not further than the network is wide.
+    rest = inventory.xyz_m[first[~isolated]]
+    width_m = np.linalg.norm(np.ptp(rest, axis=0)) if isolated.mean() < 0.5 else np.inf
+    for site in np.flatnonzero(isolated).tolist():
+        if (index := first.item(site)) in reported:
+            continue
+        cells = inventory.standing_with(index)
+        far = f"{named(cells[0])} is over {length(_ISOLATED_M)} from every other site"
+        if finding := _mistyped(cells, tree, far):
+            yield finding
+        elif pasted[site] or alone_m[site] > width_m:
+            same = f"{named(cells[0])} has one figure for both latitude and longitude"
+            evidence = f"{same if pasted[site] else far}, and lies outside the network."
+            yield Finding("wrong_position", cells, evidence, "Check its position in the survey.")
+
+
+def _mistyped(cells: tuple[Cell, ...], sites: KDTree, far: str) -> Finding | None:
+    east, north = cells[0].longitude, cells[0].latitude
+    slips = {
+        "its longitude and latitude are exchanged": (north, east),
+        "its longitude has the other sign": (-east, north),
+        "its latitude has the other sign": (east, -north),
+    }
+    for slip, place in slips.items():
+        xyz_m = position_m(*np.array(place))
+        apart_m, nearest = sites.query(xyz_m)
+        itself = np.linalg.norm(sites.data[nearest] - position_m(*np.array([east, north]))) < ROOF_M
+        if apart_m < REACH_M and not itself and east != north:
+            evidence = f"{far}, and {length(apart_m)} from one if {slip}."
+            action = f"Put it at {place[1]:.6f}, {place[0]:.6f}."
+            return Finding("wrong_position", cells, evidence, action, moved(cells, *place))
+    return None
