@@ -75,6 +75,12 @@ def test_a_short_log_or_a_poor_fit_predicts_and_plans_nothing(tmp_path, rows, re
     assert (plan.changes, plan.seconds_after) == ((), None)
 
 
+def test_a_table_that_contradicts_the_log_predicts_nothing(tmp_path):
+    turned = [(pci, "azimuth_deg", (cell["azimuth_deg"] + 100) % 360) for pci, cell in WEAK.items()]
+    scenario = loaded(tmp_path, changed(WEAK, *turned), driven(WEAK))
+    assert "misses the sectors' levels" in predicted(scenario, f"{MIDDLE}:power=43").objection
+
+
 def test_a_setting_that_the_twin_lacks_is_not_predicted(tmp_path):
     prediction = predicted(loaded(tmp_path, WEAK), f"{MIDDLE}:pci=500")
     assert (prediction.seconds_after, prediction.objection) == (
