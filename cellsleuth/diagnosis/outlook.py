@@ -5,7 +5,7 @@ from math import isnan
 
 from cellsleuth.diagnosis.result import Action, Diagnosis
 from cellsleuth.radio.plan.findings import LEAST_GAIN_S
-from cellsleuth.radio.plan.wording import effect_in_words
+from cellsleuth.radio.plan.wording import area_in_words, conclusion, effect_in_words
 
 
 def twin_in_words(diagnosis: Diagnosis) -> str:
@@ -44,11 +44,8 @@ def plan_headline(diagnoses: Sequence[Diagnosis]) -> str:
 def action_in_words(action: Action) -> str:
     if action.seconds_won is None:
         return f"{action.text} Its gain is not predicted."
-    words = f"{action.text} That should win {action.seconds_won:g} s"
-    if not action.area_change:
-        return f"{words}."
-    way = "more" if action.area_change > 0 else "less"
-    return f"{words}, and serve {abs(action.area_change):.0%} {way} of the area around the mast."
+    area = area_in_words(action.steps[0].cell.pci, action.area_change or 0)
+    return f"{action.text} That should win {action.seconds_won:g} s. {area}".rstrip()
 
 
 def what_if_in_words(diagnosis: Diagnosis) -> list[str]:
@@ -58,8 +55,9 @@ def what_if_in_words(diagnosis: Diagnosis) -> list[str]:
     changes = ", ".join(map(str, prediction.changes))
     if prediction.drive is None:
         return [f"The effect of {changes} is not predicted, as {prediction.objection}."]
+    whole = f"Predicted for {changes}, over the whole drive: {effect_in_words(prediction.drive)}."
     return [
-        f"Predicted for {changes}, over the whole drive: {effect_in_words(prediction.drive)}.",
+        " ".join([whole, *conclusion(prediction)]),
         *(
             f"In drop {number}: {effect_in_words(effect)}."
             for number, effect in enumerate(prediction.drops, start=1)

@@ -123,6 +123,7 @@ def prediction_record(prediction: Prediction) -> Record:
     return {
         "not_predicted": prediction.objection or None,
         "drive": prediction.drive and effect_record(prediction.drive),
+        "areas": [{"pci": pci, "area_change": share} for pci, share in prediction.area_changes],
         "drops": [effect_record(effect) for effect in prediction.drops],
     }
 

@@ -21,8 +21,8 @@ CELL_SETTINGS = (
 A3_SETTINGS = "a3_offset_db", "a3_hysteresis_db", "time_to_trigger_ms"
 CONFIGURED = (*A3_SETTINGS, "a2_threshold_dbm", "pdcch_symbols")
 _RANGES = {
-    "downtilt_deg": (-90, 90),
-    "height_m": (0, 1000),
+    "downtilt_deg": (-20, 45),
+    "height_m": (2, 1000),
     "vertical_beamwidth_deg": (1, 180),
     "a3_offset_db": (-15, 15),
     "a2_threshold_dbm": (-156, -31),
@@ -122,6 +122,12 @@ def what_if(scenario: Scenario, change: Change) -> Scenario:
     if change.setting in (*CONFIGURED, "add_neighbor") and not in_settings:
         raise InputError(f"PCI {change.pci} is not in the configuration table.")
     log = scenario.log
+    if change.setting == "add_neighbor":
+        tabled = {cell.pci for cell in scenario.cells} | {entry.pci for entry in scenario.settings}
+        if change.value == change.pci:
+            raise InputError(f"PCI {change.pci} cannot be its own neighbour.")
+        if change.value not in tabled | log.pcis:
+            raise InputError(f"PCI {change.value:g} is in neither the log nor the tables.")
     if change.setting == "pci":
         if not (in_cells or change.pci in log.pcis):
             raise InputError(f"PCI {change.pci} is in neither the log nor the cell table.")

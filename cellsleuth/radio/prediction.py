@@ -18,6 +18,7 @@ from cellsleuth.radio.changes import (
     as_driven,
     parse_change,
 )
+from cellsleuth.radio.masts import masts_of
 from cellsleuth.radio.twin.series import Series, counted_s, logged_series
 from cellsleuth.radio.twin.usable import objection, twin_of
 
@@ -60,6 +61,9 @@ class Prediction:
     drive: Effect | None = None
     drops: tuple[Effect, ...] = ()
     """For each of the log's drops."""
+    area_changes: tuple[tuple[int, float], ...] = ()
+    """For each changed antenna, its PCI and the change in the share of the area around its mast
+    that has the target."""
 
     @property
     def seconds_after(self) -> float | None:
@@ -87,7 +91,24 @@ def _predict(scenario: Scenario, changes: Sequence[Change]) -> Prediction:
         return Effect(_figures(before, rows), _figures(after, rows))
 
     drops = tuple(effect(drop.rows) for drop in twin.drops)
-    return Prediction(*asked, "", effect(np.flatnonzero(counted_s(scenario))), drops)
+    drive = effect(np.flatnonzero(counted_s(scenario)))
+    return Prediction(*asked, "", drive, drops, _area_changes(scenario, twin, adjustments))
+
+
+def _area_changes(
+    scenario: Scenario, twin: Twin, adjustments: Sequence[Adjustment]
+) -> tuple[tuple[int, float], ...]:
+    from cellsleuth.radio.plan.area import Area
+
+    changes = {}
+    for each in adjustments:
+        sections = twin.reached_by([each]) if each.change.setting in CELL_SETTINGS else []
+        for section in sections[:1]:
+            cell = section.stretch.cells[section.columns(each)[0]]
+            if not isnan(cell.longitude + cell.latitude):
+                area = Area(cell, masts_of(scenario).peers(cell), section)
+                changes[cell.pci] = round(area.change((), adjustments), 2) + 0.0
+    return tuple(changes.items())
 
 
 def _obstacle(twin: Twin, adjustment: Adjustment) -> str:

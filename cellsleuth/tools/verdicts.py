@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from functools import reduce
 from math import isnan, nan
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from cellsleuth.campaign.campaign import Campaign
 from cellsleuth.causes.cause import Cause
@@ -29,8 +29,7 @@ from cellsleuth.diagnosis.rules import decide
 from cellsleuth.diagnosis.wording import ASSESSED, cause_title, extent, labelled_cause
 from cellsleuth.errors import InputError
 from cellsleuth.radio import changes
-from cellsleuth.radio.plan.findings import MENDED_SHARE
-from cellsleuth.radio.plan.wording import effect_in_words
+from cellsleuth.radio.plan.wording import conclusion, effect_in_words
 from cellsleuth.radio.prediction import predicted
 from cellsleuth.tools.analysis import Analysis, Answer, DropNumber, Subject
 from cellsleuth.tools.lookups import Time, rows_at
@@ -126,9 +125,15 @@ def suggest_fix(analysis: Analysis, drop: DropNumber = None) -> Answer:
     return subject.answer(f"For {cause_title(cause)}: {fix.action}", data, pci)
 
 
+def _full_name(setting: object) -> object:
+    """A setting may be as short as on the command line."""
+    name = changes.setting_named(setting.lower()) if isinstance(setting, str) else ""
+    return next((known for known in get_args(Setting) if name.startswith(known)), setting)
+
+
 def what_if(
     analysis: Analysis,
-    setting: Setting,
+    setting: Annotated[Setting, BeforeValidator(_full_name)],
     value: NewValue = None,
     by: Step = None,
     pci: Pci = None,
@@ -156,23 +161,20 @@ def what_if(
     moved = [new for new in after.checks if _moved(old[new.cause], new)]
     others = "".join(f", and {each}" for each in further)
     lines = [f"With {setting.replace('_', ' ')} {change.value:g} on PCI {pci}{others}:"]
-    lines += [f"- {_status(check)}" for check in moved] or ["- No check changes."]
-    outcome = (
-        "stays" if after.cause == before.cause else f"changes from {cause_title(before.cause)} to"
-    )
     effect = prediction.drops[subject.number - 1] if prediction.drive else None
-    if effect and effect.after.seconds_lost <= (1 - MENDED_SHARE) * effect.before.seconds_lost:
-        lines.append("That should remove most of the drop.")
-    else:
-        verdict = f"The verdict {outcome} {cause_title(after.cause)}."
-        lines.append(f"{verdict} Measurements are as recorded.")
     if effect and prediction.drive:
-        lines[1:1] = [
+        lines += [
             f"Predicted in the drop: {effect_in_words(effect)}.",
             f"Predicted over the whole drive: {effect_in_words(prediction.drive)}.",
+            *conclusion(prediction),
         ]
-    elif not scenario.question:
-        lines.append(f"The effect is not predicted, as {prediction.objection}.")
+    else:
+        lines += [f"- {_status(check)}" for check in moved] or ["- No check changes."]
+        was, now = cause_title(before.cause), cause_title(after.cause)
+        outcome = "stays" if after.cause == before.cause else f"changes from {was} to"
+        lines.append(f"The verdict {outcome} {now}. Measurements are as recorded.")
+        if not scenario.question:
+            lines.append(f"The effect is not predicted, as {prediction.objection}.")
     data = {
         "change": asdict(change),
         "cause_before": before.cause,

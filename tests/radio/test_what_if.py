@@ -53,7 +53,25 @@ def test_the_tool_predicts_several_changes_and_turns_past_north(tmp_path):
     assert answer.data["seconds_after"] < answer.data["seconds_before"] / 2
     assert answer.data["cause_before"] == "low_power" != answer.data["cause"]
     assert "Predicted in the drop: time lost" in answer.text
-    assert answer.text.endswith("That should remove most of the drop.")
+    assert "In all, that should win" in answer.text
+
+
+def test_a_what_if_on_another_cell_leaves_the_verdict_as_driven(tmp_path):
+    scenario = cellsleuth.what_if(loaded(tmp_path, WEAK), "11:power=60")
+    drops = cellsleuth.diagnose(scenario, mode="rules").drops
+    assert max(drops, key=lambda verdict: verdict.drop.seconds).cause == "low_power"
+
+
+def test_a_what_if_that_blinds_a_sector_says_what_the_area_loses(tmp_path):
+    analysis = Analysis(loaded(tmp_path, WEAK), default_profile())
+    answer = call(analysis, "what_if", {"setting": "tilt", "value": 25, "pci": 12})
+    assert "less of the area around PCI 12" in answer.text
+
+
+@pytest.mark.parametrize("change", ["20:tilt=90", "20:height=0", "20:add=20", "20:add=777"])
+def test_an_impossible_value_is_refused(tmp_path, change):
+    with pytest.raises(cellsleuth.InputError):
+        cellsleuth.what_if(loaded(tmp_path, WEAK), change)
 
 
 def scrambled(rows):

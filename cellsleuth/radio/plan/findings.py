@@ -1,7 +1,7 @@
 """What the twin finds by undoing settings: the remedies for some routes, and each drop's fault."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from cellsleuth.drive.drops import Drop
@@ -77,9 +77,12 @@ def findings(scenario: Scenario, barred: frozenset[str]) -> dict[int, TwinFindin
             won_s = remedy.mended[drop] if remedy else 0
             found[int(drop.rows[0])] = TwinFinding(remedy, won_s, frozenset(route.would_mend[drop]))
     if prediction := predicted(scenario):
-        # No setting is to blame for a drop that the what-if has already removed.
+        # A setting is no longer to blame once the what-if has changed it, and removed the drop.
+        changed = {(change.pci, change.setting) for change in prediction.changes}
         for drop, effect in zip(twin.drops, prediction.drops, strict=False):
             row = int(drop.rows[0])
-            if row in found and effect.after.seconds_lost <= (1 - MENDED_SHARE) * drop.seconds:
-                found[row] = replace(found[row], remedy=None, would_mend=frozenset())
+            remedy = found[row].remedy if row in found else None
+            touched = remedy and any((s.cell.pci, s.setting) in changed for s in remedy.steps)
+            if touched and effect.after.seconds_lost <= (1 - MENDED_SHARE) * drop.seconds:
+                found[row] = TwinFinding()
     return found

@@ -149,7 +149,7 @@ class _Search:
                 self._trials[suspect] = self._tried(suspect)
 
     def _tried(self, suspect: Suspect) -> _Trial | None:
-        """None unless it mends something, wins enough, and does the area no harm."""
+        """None unless it mends a drop, wins enough, and does the area no harm."""
         reset = suspect.reset
         if any(
             made.change.setting == step.setting != "add_neighbor" and made.reaches(step.cell)
@@ -170,7 +170,7 @@ class _Search:
             for drop, in_drop_s in route.won_in_drops(section, won_s):
                 in_drops_s[drop] += in_drop_s
         mended = {drop: s for drop, s in in_drops_s.items() if s >= MENDED_SHARE * drop.seconds}
-        if gain_s < LEAST_GAIN_S or not (mended or sections):
+        if gain_s < LEAST_GAIN_S or not mended:
             return None
         if mended and mended.keys() <= self._one_offs:
             return None

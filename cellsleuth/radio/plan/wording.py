@@ -1,12 +1,13 @@
 """Steps and predictions in an engineer's words."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, starmap
 from math import isnan
 
 from cellsleuth.radio.plan.peers import PlanStep
-from cellsleuth.radio.prediction import Effect
+from cellsleuth.radio.prediction import Effect, Prediction
 
+_NOTICEABLE_AREA = 0.03
 _SETTINGS = {
     "downtilt_deg": ("total downtilt", "degrees"),
     "azimuth_deg": ("azimuth", "degrees"),
@@ -61,6 +62,25 @@ def effect_in_words(effect: Effect) -> str:
             moved("serving PCI", "pci"),
         ]
     )
+
+
+def area_in_words(pci: int, change: float) -> str:
+    """Nothing for a change within the error of so plain a model."""
+    if abs(change) < _NOTICEABLE_AREA:
+        return ""
+    share = f"{abs(change):.0%} {'more' if change > 0 else 'less'}"
+    return f"Off the road, {share} of the area around PCI {pci} should reach the target."
+
+
+def conclusion(prediction: Prediction) -> list[str]:
+    """What a what-if comes to, over the whole drive and around the changed antennas."""
+    won_s = round(prediction.seconds_before - (prediction.seconds_after or 0), 1)
+    outcome = f"{'win' if won_s > 0 else 'lose'} {abs(won_s):g} s"
+    outcome = outcome if abs(won_s) >= 1 else "make little difference"
+    return [
+        f"In all, that should {outcome} on this drive.",
+        *filter(None, starmap(area_in_words, prediction.area_changes)),
+    ]
 
 
 def _listed(parts: Sequence[str]) -> str:
