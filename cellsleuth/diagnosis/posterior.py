@@ -23,6 +23,8 @@ _BELOW = 0.5, 0.2, 0.3, 2
 # Symptoms go together, which naive Bayes would count several times over. So a check's likelihood
 # under another cause leans, by this many cases, on that under all causes on the same side of it.
 _POOLING = 200
+# Another network has symptoms that these cases lacked, so that prior keeps this much weight.
+_ELSEWHERE = 0.3
 # Every cause may occur, whether or not the cases had it. So may one that no check finds.
 _UNSEEN_CASES = 1
 
@@ -48,14 +50,19 @@ class Posterior:
             weights[step] += _OWN
             for rivals, prior in ((slice(step), _BELOW), (slice(step + 1, None), _ABOVE)):
                 pooled = seen[rivals].sum(axis=0) + np.array(prior)
-                weights[rivals] += _POOLING * pooled / pooled.sum()
+                usual = pooled / pooled.sum()
+                if prior is _BELOW:
+                    usual += _ELSEWHERE * np.array(prior) / sum(prior)
+                weights[rivals] += _POOLING * usual / usual.sum()
             self._likelihood[step, :-1] = (weights / weights.sum(axis=1, keepdims=True)).T
         self._prior = np.array([cases.get(cause, 0) + _UNSEEN_CASES for cause in self.causes])
 
     def walk(self, offered: frozenset[str], results: Sequence[Result]) -> Walk:
         """`results` are those of every check, in order."""
         possible = [cause in offered or cause == UNDETERMINED for cause in self.causes]
-        outcomes = [-1 if (seen := outcome(result)) is None else seen for result in results]
+        # The check of a cause that a question does not offer says nothing of those that it does.
+        seen = (outcome(result) if possible[step] else None for step, result in enumerate(results))
+        outcomes = [-1 if index is None else index for index in seen]
         factors = self._likelihood[np.arange(len(outcomes)), outcomes]
         beliefs = (self._prior * factors.cumprod(axis=0)).compress(possible, axis=1)
         beliefs /= beliefs.sum(axis=1, keepdims=True)

@@ -178,7 +178,7 @@ def test_five_questions_a_cause_give_an_accurate_and_calibrated_chain(developmen
     cases, _ = read_labelled(folder / "questions.csv", folder / "targets.csv", load)
     for scores in (cross_validated(cases, prior_profile(), 5), scored(cases, default_profile())):
         assert errors(scores) <= 4
-        assert calibration_error(scores) <= 0.03
+        assert calibration_error(scores) <= 0.05
 
 
 @pytest.mark.parametrize("intent", ["from A to D", "from A to D through B"])

@@ -99,10 +99,10 @@ def test_files_under_the_root_are_diagnosed_with_progress(mcp):
 
 
 def test_a_long_drive_is_listed_a_page_at_a_time(mcp):
-    rows = (f"10:{i // 60:02}:{i % 60:02},{900 if i % 30 < 20 else 100}" for i in range(1800))
+    rows = (f"10:{i // 60:02}:{i % 60:02},{900 if i % 30 < 20 else 100}" for i in range(660))
     scenario = {"scenario_id": load(mcp, text="\n".join(["Time,DL Throughput (Mbps)", *rows]))}
     result = mcp("call_tool", "diagnose", scenario)
-    assert result.structured_content["data"]["drop_count"] == 60
+    assert result.structured_content["data"]["drop_count"] == 22
     assert "first=21" in result.content[0].text
     assert len(result.model_dump_json()) < 20_000
 

@@ -80,10 +80,12 @@ def brief_stay(found: Found) -> str | None:
 
 
 def only_interferes(found: Found) -> str | None:
-    """Where cells drown each other, the phone would do worse still on a weaker one."""
+    """Where cells drown each other, a weaker one is better only if it is seen to end the drop."""
     scenario, gap_db = found.scenario, found.measurement.details["gap_db"]
     drowned = levels(scenario, found.drop, "sinr_db")[0] < _DROWNED_SINR_DB
-    if scenario.question or not (drowned and gap_db > 0):
+    after = found.drop.rows[-1] + 1
+    ends_it = found.pci in scenario.log.pci[after : after + 1]
+    if scenario.question or ends_it or not (drowned and gap_db > 0):
         return None
     return f"it is {gap_db:g} dB weaker here, where SINR is already low"
 

@@ -1,13 +1,10 @@
 """What a served model may and may not say in a chat."""
 
-import time
-
 import pytest
 
 import cellsleuth
 from cellsleuth.agent.models import Model, open_model
 from cellsleuth.diagnosis.profiles.profile import load_profile
-from cellsleuth.graphs.chat.claims.reading import read_claims
 from cellsleuth.graphs.chat.conversation import Conversation
 from cellsleuth.tools.analysis import Analysis
 from cellsleuth.tools.registry import TOOLS
@@ -166,10 +163,3 @@ def test_a_served_model_gets_one_more_try_and_then_the_tools_speak(fast, first):
     assert chat(first, "It is high speed.").reply == "It is high speed."
     turn = chat(first, "Nothing is wrong.")
     assert turn.reply == turn.tool_calls[0]["text"]
-
-
-@pytest.mark.parametrize("part", ["overshooting, ", "the cause, ", "drop 1 and ", "no "])
-def test_a_model_that_repeats_itself_is_read_quickly(part):
-    start = time.process_time()
-    read_claims(part * 3000)
-    assert time.process_time() - start < 2

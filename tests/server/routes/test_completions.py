@@ -52,7 +52,7 @@ def test_a_stream_ends_with_the_label_a_stop_and_the_usage(client):
         (str(EXAMPLES / "question.txt"), "No drive-test table"),
         ("x\n" * 1_100_000, "limit of 2 MB"),
         (QUESTION.replace("|852|", r"|\boxed{C1}|", 1), "Line 16"),
-        (QUESTION.replace("600 Mbps", "6 Mbps"), "no drop"),
+        (re.sub(r"(?m)^C\d:.*", "", QUESTION).replace("600 Mbps", "6 Mbps"), "no drop"),
         (re.sub(r"(?m)^C\d:.*", "", QUESTION), "PCI mod 30 conflict"),
     ],
     ids=["empty", "box", "path", "too long", "bad value", "no drop", "no options"],

@@ -84,7 +84,7 @@ def test_bad_input_says_what_to_do_and_can_be_mended(browser, server, tmp_path):
         expect(problem).to_contain_text("limit of 1 MB")
         page.get_by_label("Drive log").set_input_files(write(tmp_path / "odd.csv", table))
         diagnose(page)
-        expect(problem).to_contain_text(re.compile("odd.csv.* columns throughput="))
+        expect(problem).to_contain_text(re.compile("odd.csv.* name it with columns"))
         page.get_by_label("Headers that").fill("throughput=<b>Flow</b> [Mbps]\n")
         page.get_by_label("Target in Mbps").fill("150")
         diagnose(page)

@@ -45,6 +45,10 @@ def unsupported_claims(
             return drops.issuperset(claim.clause.drops)
         return bool(drops if None in discussed else drops & discussed)
 
+    # A check's finding may name another cause as its reason. Quoting it claims nothing more.
+    for known in evidence:
+        if reason := known.finding.partition(", but ")[2]:
+            reply = reply.replace(f", but {reason}", "")
     return [claim for claim in read_claims(reply) if not is_supported(claim)]
 
 

@@ -1,6 +1,7 @@
 """Reads the claims in a reply: which cause each names, and what it says of it."""
 
 import re
+from collections import deque
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
@@ -27,13 +28,15 @@ def read_claims(reply: str) -> list[Claim]:
     subject: list[Claim] = []
     for _, group in groupby(split_clauses(reply), lambda clause: clause.sentence):
         clauses, stated, explaining = list(group), list[Claim](), False
+        naming = deque(clause for clause in clauses if clause.causes)
         for clause in clauses:
+            if naming and naming[0] is clause:
+                naming.popleft()
             stance = _stance(clause.text, explaining)
             if _blames_its_subject(clause, stance):
                 # "That is the cause" means what came before. "The cause, then, is" what follows.
-                ahead = not cues.POINTS_BACK.search(clause.text)
-                later = [c for c in clauses[clauses.index(clause) :] if c.causes and ahead]
-                meant = _claims(later[0], stance) if later else subject
+                ahead = naming and not cues.POINTS_BACK.search(clause.text)
+                meant = _claims(naming[0], stance) if ahead else subject
                 stated += [replace(claim, stance=stance) for claim in meant]
             else:
                 found = _claims(clause, stance)
