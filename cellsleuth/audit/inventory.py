@@ -110,7 +110,8 @@ class Inventory:
 
     def standing_with(self, cell: int) -> tuple[Cell, ...]:
         """The cells of its site that stand in its place, on any layer."""
-        together = (self.cells[index] for index in np.flatnonzero(self.place == self.place[cell]))
+        indexes = np.flatnonzero(self.place == self.place[cell]).tolist()
+        together = (self.cells[index] for index in indexes)
         return tuple(other for other in together if other.site == self.cells[cell].site)
 
     @cached_property

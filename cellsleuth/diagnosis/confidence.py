@@ -28,16 +28,16 @@ class Signs(NamedTuple):
     """1 unless the twin has confirmed the cause."""
 
 
-_LOG_ODDS = 5.69
+_LOG_ODDS = 4.98
 _WEIGHTS = Signs(
-    unexplained=0.77,
-    unmeasured=0.84,
-    thin_margin=0.88,
-    few_samples=2.77,
-    shallow=0.45,
-    rivals=1.46,
+    unexplained=0.99,
+    unmeasured=0.77,
+    thin_margin=0.65,
+    few_samples=2.64,
+    shallow=0.4,
+    rivals=1.68,
     unchecked=0.4,
-    untried=2.31,
+    untried=1.69,
 )
 
 # A figure this many near misses past its limit, or a drop of this many samples, leaves no doubt.
