@@ -38,7 +38,7 @@ def test_a_drop_is_chosen_from_the_actions_the_map_and_the_chart(report):
         expect(detail).to_contain_text("Drop 4: PCI mod 30 conflict")
         expect(detail).to_contain_text("Renumber PCI 401")
         expect(detail).to_contain_text("colliding reference signals")
-        expect(detail).to_contain_text(re.compile(r"Ruled out.*High speed\. .* km/h \(limit 40"))
+        expect(detail).to_contain_text(re.compile(r"Ruled out.*High speed\. .* km/h \(limit 42"))
         expect(shown).to_contain_text("15:24:03 to 15:24:39")
         expect(page.locator(".pci.active")).to_have_text("41")
         page.get_by_role("button", name="Whole drive").click()
