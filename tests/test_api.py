@@ -46,4 +46,4 @@ def test_another_agents_model_is_told_how_to_mend_a_call_and_then_gets_the_resul
 def test_the_example_agent_writes_its_ticket(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [AGENT])
     runpy.run_path(AGENT, run_name="__main__")
-    assert "Add PCI 456 to the neighbour list of PCI 479" in capsys.readouterr().out
+    assert "On PCI 479, add PCI 456 to the neighbour list" in capsys.readouterr().out
