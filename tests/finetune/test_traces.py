@@ -218,12 +218,16 @@ def test_a_call_that_is_not_valid_text_gives_no_trace(overshoot):
     ("setting", "change"),
     [
         ("exclude", ("--seed", 1, "--out", "held.jsonl")),
-        ("dataset", ("--minutes", 10, "--faults", 20, "--cells", 200, "--out", "d.csv")),
+        (
+            "dataset",
+            ("--minutes", 12, "--faults", len(CAUSES) + 1, "--cells", 200, "--out", "d.csv"),
+        ),
     ],
 )
 def test_a_run_does_not_resume_over_files_that_changed(cli, tmp_path, monkeypatch, setting, change):
     monkeypatch.chdir(tmp_path)
-    cli("simulate", "--minutes", 10, "--faults", 20, "--out", "d.csv")
+    # Balancing leaves out the one repeated cause, and so the journal is kept.
+    cli("simulate", "--minutes", 12, "--faults", len(CAUSES) + 1, "--out", "d.csv")
     cli("simulate", "--seed", 2, "--out", "held.jsonl")
     command = "traces", "d-labels.csv", "--exclude", "held.jsonl", "--balance", "--out", "t"
     assert "keeps every finished case" in cli(*command)[1]

@@ -55,7 +55,7 @@ def corrections(
 ) -> dict[int, tuple[float, float] | None]:
     """The longitude and latitude that are proposed for each misplaced row, if any are."""
     rows = {id(cell): index for index, cell in enumerate(inventory.cells)}
-    places = {}
+    places: dict[int, tuple[float, float] | None] = {}
     for finding in misplaced:
         proposed = {change.setting: change.value for change in finding.changes}
         place = (proposed["longitude"], proposed["latitude"]) if proposed else None

@@ -50,8 +50,9 @@ def downtilt_geometry(scenario: Scenario, drop: Drop, limits: Limits, pci: Pci =
 
 
 def tilt_up(found: Found) -> Fix:
-    cell = found.scenario.cell(found.pci, found.drop.rows[0])
-    assert cell
+    measured = distances_m(found.scenario, found.drop, found.pci)
+    assert not isinstance(measured, Unknown)
+    cell = measured[0]
     far_deg, _ = angles_deg(found, cell)
     # The least change that puts the far end well inside the lobe, and not on its edge.
     tilt = floor(far_deg + cell.vertical_beamwidth_deg / 4)

@@ -17,6 +17,7 @@ from cellsleuth.causes.measurement import Result, Unknown
 from cellsleuth.diagnosis.chain import Chain, Check, Status, build_chain
 from cellsleuth.diagnosis.profiles.profile import prior_profile
 from cellsleuth.drive.drops import find_drops
+from cellsleuth.radio.changes import Change
 from cellsleuth.simulate.drives import simulate
 from cellsleuth.simulate.faults import FAULTS
 from cellsleuth.simulate.write import CLASSIC
@@ -118,6 +119,9 @@ class _PinnedChain(Chain):
 
     def fix(self, checks: Sequence[Check]) -> None:
         """No fix can be computed from a result that belongs to another drive."""
+
+    def other_changes(self, checks: Sequence[Check]) -> dict[str, Change]:
+        return {}
 
 
 def _pinned(chain: Chain, random: Random) -> Chain:
