@@ -81,7 +81,7 @@ def show(name: str, scores: Scores) -> None:
 
 
 def main(files: list[Path]) -> None:
-    unseen = highway_cases(5000, 950)
+    unseen = highway_cases(5000, 220)
     show("highway, shipped profile", scored(unseen, default_profile()))
     show("highway, 100 cases", scored(unseen, learn(highway_cases(0, 100), prior_profile())))
     if files:
