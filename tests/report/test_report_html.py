@@ -162,13 +162,15 @@ def test_tiles_load_only_once_the_reader_asks(report, monkeypatch):
 
 
 def test_the_real_logs_draw_without_an_error(report, development_data):
-    # The second upload has no drop to draw.
-    logs = sorted(p for p in (development_data / "logs").iterdir() if p.stem != "xcal_uplink_2")
+    # The uploads have no second drop to go to.
+    logs = sorted((development_data / "logs").iterdir())
     with report(*logs) as page:
-        for number, _ in enumerate(logs):
+        for number, log in enumerate(logs):
             page.locator(".chooser select").select_option(index=number)
-            page.get_by_role("button", name="Next drop").click()
-            expect(page.locator("figure canvas")).to_be_visible()
+            expect(page.locator("canvas").first).to_be_visible()
+            if "uplink" not in log.name:
+                page.get_by_role("button", name="Next drop").click()
+                expect(page.locator("figure canvas")).to_be_visible()
 
 
 def test_the_plan_and_a_what_if_are_shown_with_their_seconds(report):
